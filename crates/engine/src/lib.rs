@@ -15,6 +15,7 @@ pub mod evaluate;
 pub mod exposures;
 pub mod guard;
 pub mod machine;
+pub mod masked_policy;
 pub mod pipeline;
 pub mod policies;
 pub mod probes;

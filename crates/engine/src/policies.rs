@@ -98,9 +98,6 @@ impl Policies {
         {
             loaded.add_project(locations, root, copies);
         }
-        if copies == Copies::Refresh {
-            locations.data.policy_archive().keep(&loaded.policy);
-        }
         loaded
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use interlock_core::text::without_bom;
 use interlock_os::read;
-use interlock_store::{Locations, Retention, Sealed, StoreError, destination_digest};
+use interlock_store::{DestinationKind, Locations, Retention, Sealed, StoreError};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -23,7 +23,7 @@ struct ExportSettings {
 
 #[derive(Deserialize)]
 struct Destination {
-    kind: String,
+    kind: DestinationKind,
     url: String,
 }
 
@@ -55,15 +55,13 @@ fn retention(locations: &Locations) -> Option<Retention> {
 
 /// The number of the last receipt that no configured destination still waits for.
 fn sent_everywhere(locations: &Locations) -> Result<u64> {
-    let cursors = locations.data.export_cursors().all()?;
+    let cursors = locations.data.export_cursors();
     let mut sent = u64::MAX;
     for file in locations.export_settings() {
         for Destination { kind, url } in export_settings(&file)?.destination {
-            let digest = Some(destination_digest(&kind, &url));
-            match cursors.iter().find(|cursor| cursor.written_as == digest) {
-                Some(cursor) => sent = sent.min(cursor.receipt.as_ref().map_or(0, |it| it.seq)),
-                None => sent = 0,
-            }
+            let key = kind.address(&url).map(|address| kind.cursor_key(&address));
+            let last = key.and_then(|key| cursors.get(&key)?.receipt);
+            sent = sent.min(last.map_or(0, |last| last.seq));
         }
     }
     Ok(sent)

@@ -80,6 +80,15 @@ impl Ledger {
         }
     }
 
+    /// Waits until every receipt so far is on the disk.
+    pub fn sync(&self) -> Result<(), StoreError> {
+        let Some(day) = self.days()?.pop() else {
+            return Ok(());
+        };
+        let segment = self.open(day, cautious().read(true).append(true))?;
+        segment.file.sync_data().about(&segment.path)
+    }
+
     fn newest_segment(&self, lock: &Lock, today: Date) -> Result<Segment, StoreError> {
         if let Some(day) = noted_day(lock).filter(|day| *day >= today) {
             match self.open(day, cautious().read(true).append(true)) {

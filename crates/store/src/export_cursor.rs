@@ -5,12 +5,13 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use http::Uri;
 use interlock_core::text::{sha256_hex, shown};
-use interlock_os::write::{cautious, entries, open_making_folder};
+use interlock_os::write::{cautious, open_making_folder};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Durability, document};
+use crate::{Durability, Record, document};
 
 const VERSION: u32 = 1;
 
@@ -24,9 +25,6 @@ pub struct Cursor {
     pub checkpoint: Option<String>,
     /// How many records the destination has rejected for good.
     pub rejected: u64,
-    /// The [`destination_digest`] of its entry in `export.toml`, by which retention finds it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub written_as: Option<String>,
     /// The destination wants no request before then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_before: Option<Timestamp>,
@@ -38,8 +36,34 @@ pub struct Cursor {
     pub known: Option<BTreeSet<String>>,
 }
 
-pub fn destination_digest(kind: &str, url: &str) -> String {
-    sha256_hex(format!("{kind}\n{url}").as_bytes())
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum DestinationKind {
+    Otlp,
+    Webhook,
+    Slack,
+}
+
+impl DestinationKind {
+    /// Where requests go, for the URL that a person wrote. None unless it is http:// or https://.
+    pub fn address(self, written: &str) -> Option<Uri> {
+        let url: Uri = written.parse().ok()?;
+        let scheme = url.scheme_str()?;
+        let authority = url.authority()?;
+        if !matches!(scheme, "http" | "https") || authority.host().is_empty() {
+            return None;
+        }
+        if self == Self::Otlp && url.path() == "/" && url.query().is_none() {
+            return format!("{scheme}://{authority}/v1/logs").parse().ok();
+        }
+        Some(url)
+    }
+
+    /// Names a destination's cursor. Headers are left out, so that a new token does not start it over.
+    pub fn cursor_key(self, address: &Uri) -> String {
+        sha256_hex(format!("{self}\n{address}").as_bytes())
+    }
 }
 
 /// The last receipt. It is known by its hash, since a ledger that was cut or started anew uses
@@ -49,6 +73,16 @@ pub struct Mark {
     pub seq: u64,
     pub hash: String,
     pub time: Timestamp,
+}
+
+impl Mark {
+    pub fn of(record: &Record) -> Self {
+        Self {
+            seq: record.seq,
+            hash: record.hash.clone(),
+            time: record.receipt.time,
+        }
+    }
 }
 
 /// Keeps other exporters from this destination for as long as it lives.
@@ -66,19 +100,11 @@ impl ExportCursors {
         Self { dir }
     }
 
-    /// Those that load.
-    pub fn all(&self) -> std::io::Result<Vec<Cursor>> {
-        let mut cursors = Vec::new();
-        for entry in entries(&self.dir)? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|ending| ending == "json") {
-                cursors.extend(document::read::<Cursor>(&path, VERSION).ok().flatten());
-            }
-        }
-        Ok(cursors)
+    /// None if there is none, or it does not load.
+    pub fn get(&self, key: &str) -> Option<Cursor> {
+        document::read(&self.dir.join(format!("{key}.json")), VERSION).ok()?
     }
 
-    /// `key` is the destination's digest.
     pub fn lock(&self, key: &str) -> Result<CursorFile> {
         let path = self.dir.join(format!("{key}.json"));
         let lock = open_making_folder(
@@ -107,7 +133,6 @@ impl CursorFile {
                     receipt: None,
                     checkpoint: None,
                     rejected: 0,
-                    written_as: None,
                     not_before: None,
                     policies: BTreeMap::new(),
                     known: None,

@@ -60,6 +60,19 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// The number of the next status. It is the length of a file without contents, which can grow
+    /// on a full disk. 0 if it cannot be counted.
+    pub fn count_status(&self) -> u64 {
+        let path = self.dir.join("statuses");
+        let count = || -> Result<u64, StoreError> {
+            let lock = Lock::take(&path)?;
+            let number = lock.file().metadata().about(&path)?.len() + 1;
+            lock.file().set_len(number).about(&path)?;
+            Ok(number)
+        };
+        count().unwrap_or(0)
+    }
+
     pub(crate) fn at(dir: PathBuf) -> Self {
         Self { dir }
     }

@@ -63,7 +63,7 @@ pub use checkpoints::Checkpoints;
 pub use data_folder::DataFolder;
 pub use dropped_asks::{DroppedAsks, is_version};
 pub use error::{Damage, Flaw, Place, StoreError};
-pub use export_cursor::{Cursor, CursorFile, ExportCursors, Mark, destination_digest};
+pub use export_cursor::{Cursor, CursorFile, DestinationKind, ExportCursors, Mark};
 pub use forward::Follower;
 pub use gaps::Gap;
 pub use install_record::{InstallRecord, Touched};

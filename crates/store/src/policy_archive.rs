@@ -1,20 +1,23 @@
 //! The files behind each policy digest that receipts name, so that an audit can show what was in
 //! force.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use interlock_core::mask::{credential_ranges, replace};
 use interlock_core::policy::{Layer, Policy, PolicyError, digest_of};
 use interlock_core::text::{sha256_hex, shorten};
+use interlock_os::write::entries;
 use serde::{Deserialize, Serialize};
 
+use crate::keyed::{is_old, remove_if_old};
 use crate::{Durability, document};
 
 const VERSION: u32 = 1;
 /// Collectors limit the size of a record.
 const MAX_TEXT_LENGTH: usize = 100_000;
-/// Values of the policy's own, which look like credentials after a key such as `secret.show`.
-const POLICY_WORDS: &[&str] = &["pass", "ask", "deny", "mask", "off", "true", "false"];
+/// How closely a file's time follows the last use of its policy.
+const TOUCH_INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArchivedPolicy {
@@ -23,6 +26,8 @@ pub struct ArchivedPolicy {
     pub digest: String,
     /// The version of interlock, which stands for the built-in rules.
     pub release: String,
+    /// What `~/` stands for in its files.
+    pub home: String,
     pub files: Vec<ArchivedFile>,
 }
 
@@ -70,13 +75,20 @@ impl PolicyArchive {
         Self { dir }
     }
 
+    /// Notes that the policy with this digest is still in use. False if it has not been kept.
+    pub fn touch(&self, digest: &str) -> bool {
+        let path = self.path(digest);
+        if is_old(&path, TOUCH_INTERVAL).unwrap_or(false) {
+            let file = File::options().append(true).open(&path);
+            drop(file.and_then(|file| file.set_modified(SystemTime::now())));
+        }
+        path.exists()
+    }
+
     /// A failure is not reported: the next call tries again, and an audit names what it lacks.
-    pub fn keep(&self, policy: &Policy) {
+    pub fn keep(&self, policy: &Policy, home: &Path, masked: impl Fn(&str) -> String) {
         let digest = policy.digest();
         let path = self.path(&digest);
-        if path.exists() {
-            return;
-        }
         let mut files = Vec::new();
         for source in policy.sources() {
             files.push(ArchivedFile {
@@ -91,6 +103,7 @@ impl PolicyArchive {
             kind: PolicyKind::Policy,
             digest,
             release: env!("CARGO_PKG_VERSION").to_owned(),
+            home: home.to_string_lossy().into_owned(),
             files,
         };
         drop(document::write(&path, &archived, Durability::Synced));
@@ -104,29 +117,14 @@ impl PolicyArchive {
         document::read(&self.path(digest), VERSION).ok()?
     }
 
+    /// Removes the policies that no call has used for this long. What it fails to remove is only clutter.
+    pub(crate) fn prune(&self, unused_for: Duration) {
+        for entry in entries(&self.dir).into_iter().flatten().flatten() {
+            drop(remove_if_old(&entry.path(), unused_for + TOUCH_INTERVAL));
+        }
+    }
+
     fn path(&self, digest: &str) -> PathBuf {
         self.dir.join(format!("{digest}.json"))
-    }
-}
-
-fn masked(text: &str) -> String {
-    let mut ranges = credential_ranges(text);
-    ranges.retain(|range| !POLICY_WORDS.contains(&&text[range.clone()]));
-    replace(text, ranges)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_policy_is_kept_as_written_but_for_its_credentials() {
-        let text = "[verdicts]\n\"secret.show\" = \"pass\"\n'secret.send' = 'deny'\n\
-                    [[allow]]\nrule = \"secret.show\"\n[[rule]]\nwhen.secret = true\n";
-        assert_eq!(masked(text), text);
-        assert_eq!(
-            masked("# psql postgres://dev:hunter2@db\n"),
-            "# psql postgres://dev:[masked]@db\n"
-        );
     }
 }

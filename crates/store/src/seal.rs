@@ -1,11 +1,12 @@
 //! Signing the chain's head, and with it what retention has dropped.
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ToSpan};
 
 use crate::chain::Walk;
 use crate::checkpoint::CHECKPOINT_VERSION;
 use crate::error::About;
 use crate::retention::{Expired, Retention};
+use crate::segment::day_of;
 use crate::{Checkpoint, DataFolder, PublicKey, SignedCheckpoint, StoreError};
 
 #[derive(Clone, Debug)]
@@ -101,6 +102,10 @@ pub fn seal(
     // short.
     if let Some(dropped) = &checkpoint.claim().dropped {
         ledger.remove_before(dropped.before)?;
+        let kept_for = dropped
+            .before
+            .duration_until(day_of(now).saturating_add(1.day()));
+        data.policy_archive().prune(kept_for.unsigned_abs());
     }
     Ok(Some(Sealed {
         checkpoint,

@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::Environment;
-use crate::mask::mask;
 
 /// Lifts one rule where every key that is given holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,23 +44,14 @@ impl Exception {
             .chain(self.branch.as_ref().map(|_| "branch"))
     }
 
-    pub fn has_expired(&self, now: Timestamp) -> bool {
-        self.expires.is_some_and(|end| end <= now)
+    /// Whether nothing but a project limits it.
+    pub fn lifts_whole_rule(&self) -> bool {
+        let limits = [&self.path, &self.host, &self.branch, &self.command];
+        self.environment.is_none() && limits.iter().all(|limit| limit.is_none())
     }
 
-    #[must_use]
-    pub fn masked(&self) -> Self {
-        let hidden = |text: &Option<String>| text.as_deref().map(mask);
-        let path = hidden(&self.path);
-        let host = hidden(&self.host);
-        let command = hidden(&self.command);
-        Self {
-            path,
-            host,
-            command,
-            reason: mask(&self.reason),
-            ..self.clone()
-        }
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|end| end <= now)
     }
 }
 

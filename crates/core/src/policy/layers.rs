@@ -209,12 +209,14 @@ impl Policy {
     /// How long receipts are kept; None is for ever. All projects share the record, so none of them
     /// has a say.
     pub fn keep_days(&self) -> Option<NonZeroU16> {
-        let own = self
-            .sources
-            .iter()
-            .filter(|source| !source.layer.is_project());
-        own.filter_map(|source| source.content.record.keep_days)
-            .max()
+        let mut longest = None;
+        for source in self.sources.iter().filter(|it| !it.layer.is_project()) {
+            // Any limit is shorter than none.
+            if source.may_loosen() || longest.is_some() {
+                longest = longest.max(source.content.record.keep_days);
+            }
+        }
+        longest
     }
 
     pub(super) fn setting<T: Copy>(

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::Policy;
+use super::{Layer, Policy};
 
 /// A longer one would leave too little of the hook's deadline.
 const MAX_BUDGET_MS: u32 = 3000;
@@ -61,10 +61,16 @@ impl Policy {
 
     /// All projects share the store, so none of them has a say. An administrator's value wins.
     fn store_setting(&self, default: u32, get: fn(&UndoTable) -> Option<NonZeroU32>) -> u32 {
-        self.sources()
-            .iter()
-            .filter(|source| !source.layer.is_project())
-            .find_map(|source| get(&source.content.undo))
-            .map_or(default, NonZeroU32::get)
+        if let Some(managed) = self.managed().filter_map(|file| get(&file.undo)).max() {
+            return managed.get();
+        }
+        let Some(user) = self.sources().iter().find(|it| it.layer == Layer::User) else {
+            return default;
+        };
+        match get(&user.content.undo) {
+            Some(given) if user.may_loosen() => given.get(),
+            Some(given) => given.get().max(default),
+            None => default,
+        }
     }
 }

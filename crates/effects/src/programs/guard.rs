@@ -7,6 +7,7 @@ use interlock_core::facts::{Facts, Route};
 
 use super::{Args, Invocation, Syntax, undo};
 use crate::context::Context;
+use crate::files;
 use crate::lang::shell;
 use crate::programs::launch;
 use crate::value::{Join, SymString, holes, sym};
@@ -127,6 +128,10 @@ pub fn interlock(cx: &mut Context, call: &Invocation) {
             Facts::NONE.route(Route::GuardCommand),
         );
     }
-    // `check` repeats what it is given.
-    shell::print_derived(cx, &(call.args.concatenated() + holes::OUTPUT));
+    // `check` repeats what it is given, and `fleet` the names in its inventory.
+    let mut printed = call.args.concatenated() + holes::OUTPUT;
+    for inventory in call.parse(Syntax::Short, "--expect").values("--expect") {
+        printed += &files::read(cx, inventory);
+    }
+    shell::print_derived(cx, &printed);
 }

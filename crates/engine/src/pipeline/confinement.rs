@@ -42,11 +42,10 @@ pub fn leave_grant(
     evaluation: &Evaluation,
     response: &mut Response,
 ) {
-    let Some(granting) = evaluation
-        .granting
-        .as_ref()
-        .filter(|_| response.reply.verdict != Verdict::Deny)
-    else {
+    if response.reply.verdict == Verdict::Deny {
+        return;
+    }
+    let Some(granting) = &evaluation.granting else {
         return;
     };
     // A policy that is shared with a Mac should not warn there at every session.

@@ -216,6 +216,7 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     let approval = approval.store(request, session.key(), &decided.secrets, &mut response);
     receipt::add_decision(request, decided, approval, &mut response);
     response.reply.message += &view;
+    receipt::archive_policy(request, &response, &machine.secrets_to_hide());
 
     // Leave word for what may follow: a dialog, the gateway, and the next search for secrets.
     witness::note_ask(request, event, action, &response);

@@ -18,7 +18,7 @@ use super::caller::PairingSource;
 use super::request::Request;
 use super::{GRACE, Response, client, truncate};
 use crate::evaluate::Evaluation;
-use crate::{binary_path, probes};
+use crate::{binary_path, masked_policy, probes};
 
 const MAX_NAME_LENGTH: usize = 100;
 
@@ -109,6 +109,14 @@ pub fn add_decision(
         Entry::Decision(decided.into()),
     ));
     response.call_key = call_key(request, action);
+}
+
+/// So that an audit can show the policy that the receipt names.
+pub fn archive_policy(request: &Request, response: &Response, secrets: &KnownSecrets) {
+    if let Some((_, decided)) = response.decided() {
+        let policy = &request.policies().policy;
+        masked_policy::archive(policy, &decided.policy, request.locations(), secrets);
+    }
 }
 
 /// None for an event that no report follows. Without the action, only an id will do: reading it may

@@ -56,10 +56,15 @@ impl Chain {
         }
     }
 
+    pub fn holds(&self, line: &ReceiptLine) -> bool {
+        let slot = (line.seq % PAGE) as usize;
+        let page = self.pages.get(&(line.seq / PAGE));
+        page.is_some_and(|page| page.has_receipt[slot] && page.hashes[slot] == kept(&line.hash))
+    }
+
     /// False if another hash was stated for this number before.
     pub fn state(&mut self, seq: u64, hash: &str) -> bool {
-        let start = hash.get(..KEPT_DIGITS).unwrap_or_default();
-        let hash = u128::from_str_radix(start, 16).unwrap_or_default();
+        let hash = kept(hash);
         self.last = self.last.max(seq);
         let (page, slot) = self.place(seq);
         if !std::mem::replace(&mut page.is_stated[slot], true) {
@@ -112,4 +117,9 @@ impl Chain {
         let page = self.pages.entry(seq / PAGE).or_default();
         (page, (seq % PAGE) as usize)
     }
+}
+
+fn kept(hash: &str) -> u128 {
+    let start = hash.get(..KEPT_DIGITS).unwrap_or_default();
+    u128::from_str_radix(start, 16).unwrap_or_default()
 }

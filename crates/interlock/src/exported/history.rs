@@ -23,6 +23,7 @@ pub struct History {
     pub machine: Arc<Machine>,
     /// The latest.
     pub status: Option<MachineStatus>,
+    pub first_status: Option<Timestamp>,
     /// The latest time in any of its entries.
     pub last_heard: Option<Timestamp>,
     /// The last record that a checkpoint or a status vouches for.
@@ -91,6 +92,7 @@ impl History {
         Self {
             machine: Arc::clone(machine),
             status: None,
+            first_status: None,
             last_heard: None,
             sealed: 0,
             signers: BTreeSet::new(),
@@ -151,7 +153,9 @@ impl History {
                 .or_insert(status.time);
             *first = status.time.min(*first);
         }
-        if self.status.as_ref().is_none_or(|it| it.time < status.time) {
+        self.first_status = Some(status.time.min(self.first_status.unwrap_or(status.time)));
+        let order = |status: &MachineStatus| (status.number, status.time);
+        if self.status.as_ref().map(order) < Some(order(status)) {
             self.status = Some(status.clone());
             self.machine = Arc::clone(machine);
         }
@@ -190,8 +194,12 @@ impl History {
             ));
         }
         if let Some(seq) = rewritten.first() {
+            let other_cause = match self.machine.key {
+                Some(_) => "",
+                None => ", or two accounts send under this name",
+            };
             found.push(format!(
-                "record {seq} has had two hashes, so the chain was rewritten{}",
+                "record {seq} has had two hashes, so the chain was rewritten{other_cause}{}",
                 others(rewritten.len())
             ));
         }
@@ -202,7 +210,9 @@ impl History {
                 "the chain was cut: it had reached record {longest}, and now ends at {latest}"
             ));
         }
-        found.extend(self.damage.iter().cloned());
+        let mut damage = self.damage.clone();
+        damage.extend(self.status.as_ref().and_then(MachineStatus::own_damage));
+        found.extend(damage);
         found
     }
 
@@ -216,7 +226,7 @@ impl History {
             format!("records {} to {} are", first.start(), first.end())
         };
         Some(format!(
-            "{which} missing{}: removed on the machine, or lost on the way",
+            "{which} missing{}: left out of the export, removed, or lost on the way",
             others(missing.len())
         ))
     }

@@ -14,7 +14,8 @@ pub mod otlp_json;
 mod parse;
 pub mod status;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -74,6 +75,13 @@ pub struct Signed<T> {
 /// The lines and files that could not be read. The first few have been warned of.
 #[derive(Default)]
 pub struct Unreadable(pub u64);
+
+/// What a reading of records has not shown.
+pub struct Shortfall {
+    pub unreadable: u64,
+    /// The numbers that each machine's chain lacks.
+    pub missing: BTreeMap<Arc<Machine>, Vec<RangeInclusive<u64>>>,
+}
 
 impl Machine {
     /// The line that says whose the following lines of a JSONL file are.
@@ -203,19 +211,26 @@ impl ExportedArgs {
         Ok(unreadable)
     }
 
-    /// The same, with each receipt once and in full.
+    /// The same, with each receipt once and in full. A machine keeps the first name that it came under.
     pub fn read_records(
         &self,
-        mut on_policy: impl FnMut(ArchivedPolicy),
+        mut on_policy: impl FnMut(&Machine, ArchivedPolicy),
         mut visit: impl FnMut(&Arc<Machine>, Record) -> Result<()>,
-    ) -> Result<Unreadable> {
-        let mut chains: HashMap<String, Chain> = HashMap::new();
+    ) -> Result<Shortfall> {
+        let mut chains: HashMap<String, (Arc<Machine>, Chain)> = HashMap::new();
+        let mut has_bare_export = false;
         let mut damaged = Unreadable::default();
         let unreadable = self.read(|machine, item| {
+            // A bare export names no machine, so its receipts may also be here under another name.
+            has_bare_export |= machine.key.is_none();
+            let is_known = matches!(&item, Item::Receipt(line) if has_bare_export
+                && chains.values().any(|(_, chain)| chain.holds(line)));
+            let (machine, chain) = chains
+                .entry(machine.id().to_owned())
+                .or_insert_with(|| (Arc::clone(machine), Chain::default()));
             match item {
                 Item::Receipt(line) => {
-                    let chain = chains.entry(machine.id().to_owned()).or_default();
-                    if chain.add(&line) == Novelty::Repeat {
+                    if chain.add(&line) == Novelty::Repeat || is_known {
                         return Ok(());
                     }
                     if !line.is_intact {
@@ -231,13 +246,23 @@ impl ExportedArgs {
                         }
                     }
                 }
-                Item::Policy(policy) => on_policy(policy),
+                Item::Policy(policy) => on_policy(machine, policy),
                 Item::Damaged(problem) => damaged.add(format_args!("{machine}: {problem}")),
                 Item::Checkpoint(_) | Item::Status(_) => {}
             }
             Ok(())
         })?;
-        Ok(Unreadable(unreadable.0 + damaged.0))
+        let mut missing = BTreeMap::new();
+        for (machine, chain) in chains.into_values() {
+            // A bare export may be a selection.
+            if machine.key.is_some() {
+                missing.insert(machine, chain.missing());
+            }
+        }
+        Ok(Shortfall {
+            unreadable: unreadable.0 + damaged.0,
+            missing,
+        })
     }
 
     /// Whether its first file starts like an export, and so is no transcript.

@@ -99,13 +99,19 @@ fn entry(shape: Shape, text: String) -> Parsed {
             Err(Flaw::Damaged(damage)) => damaged(&format!("a receipt is damaged: {damage}")),
         },
         Shape::Checkpoint => checkpoint(text),
-        Shape::Status => match status::open(text) {
-            Some(status) => Parsed::Item(Item::Status(status.into())),
-            None => damaged("a status does not match its signature"),
+        Shape::Status => match (status::signer(&text), serde_json::from_str(&text)) {
+            (Some(signer), Ok(claim)) => Parsed::Item(Item::Status(Box::new(Signed {
+                claim,
+                signer,
+                line: text,
+            }))),
+            (Some(_), Err(_)) => Parsed::Unreadable(NEWER.to_owned()),
+            (None, _) => damaged("a status does not match its signature"),
         },
         Shape::Policy => match serde_json::from_str::<ArchivedPolicy>(&text) {
             Ok(policy) if policy.is_consistent() => Parsed::Item(Item::Policy(policy)),
-            _ => damaged("a policy does not match its digest"),
+            Ok(_) => damaged("a policy does not match its digest"),
+            Err(_) => Parsed::Unreadable("this policy cannot be read".to_owned()),
         },
         Shape::Machine => match serde_json::from_str::<Machine>(&text) {
             Ok(machine) => Parsed::Machine(machine.into()),

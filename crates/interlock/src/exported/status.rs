@@ -9,12 +9,14 @@ use interlock_store::{ProofVerdict, PublicKey, Purpose, Signer};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Signed, VERSION};
+use super::VERSION;
 
 const SIGNATURE_KEY: &str = r#","signature":"#;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MachineStatus {
+    /// It counts up under one key, and so orders statuses whatever the clock did.
+    pub number: u64,
     pub time: Timestamp,
     pub host: String,
     pub user: String,
@@ -25,6 +27,8 @@ pub struct MachineStatus {
     pub agents: Vec<AgentStatus>,
     /// The last receipt that was sent before it. None for an empty record.
     pub head: Option<Head>,
+    /// What `verify` finds wrong with the machine's own copy of its record.
+    pub damage: Option<String>,
 }
 
 /// As it is outside any project.
@@ -36,7 +40,9 @@ pub struct PolicyStatus {
     /// Of all layers, as in a decision.
     pub digest: String,
     pub mode: Mode,
+    /// Of the managed files alone.
     pub lock: Locks,
+    pub masks_secrets: bool,
     /// The files that do not load.
     pub problems: Vec<String>,
     /// Those that count and have not expired. Masked.
@@ -107,6 +113,12 @@ impl MachineStatus {
         Ok(format!("{line}{SIGNATURE_KEY}{signature}}}"))
     }
 
+    /// Safe to print.
+    pub fn own_damage(&self) -> Option<String> {
+        let damage = escape(self.damage.as_ref()?);
+        Some(format!("its own copy does not verify: {damage}"))
+    }
+
     pub fn head_seq(&self) -> u64 {
         self.head.as_ref().map_or(0, |head| head.seq)
     }
@@ -144,14 +156,11 @@ impl AgentStatus {
     }
 }
 
-/// None unless it is whole, and its signature holds.
-pub fn open(line: String) -> Option<Signed<MachineStatus>> {
+/// The fingerprint of the key that signed a status. None unless the line is whole, and its
+/// signature holds.
+pub fn signer(line: &str) -> Option<String> {
     let (signed, signature) = line.strip_suffix('}')?.rsplit_once(SIGNATURE_KEY)?;
     let signature: String = serde_json::from_str(signature).ok()?;
     let key = PublicKey::that_signed(Purpose::Status, signed.as_bytes(), &signature).ok()?;
-    Some(Signed {
-        claim: serde_json::from_str(&line).ok()?,
-        signer: key.fingerprint(),
-        line,
-    })
+    Some(key.fingerprint())
 }

@@ -373,3 +373,20 @@ fn doctor_names_the_important_rules_that_are_lifted() {
         "guard.operate (by an exception)",
     ]);
 }
+
+#[test]
+fn a_lock_keeps_a_user_from_shortening_what_is_kept() {
+    let files = [("interlock/policy.toml", "lock.rules = true")];
+    managed(Account::Ordinary, &files, |home| {
+        home.write(
+            USER_POLICY,
+            "record.keep_days = 1\nundo = { keep_days = 1, max_store_mb = 9000 }",
+        );
+        let undo = &home.run(&["policy", "show", "--json"]).json()["settings"]["undo"];
+        assert_eq!([&undo["keep_days"], &undo["max_store_mb"]], [7, 9000]);
+        home.shell(HARMLESS);
+        home.run(&["seal"]);
+        let sealed = fs::read_to_string(home.data("checkpoints/checkpoints.jsonl")).unwrap();
+        assert!(!sealed.contains("keep_days"), "{sealed}");
+    });
+}

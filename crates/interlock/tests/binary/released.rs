@@ -306,6 +306,8 @@ fn an_export_goes_on_from_its_cursor() {
     home.write(&format!("{DATA}/{cursor}"), fs::read(original).unwrap());
     rename_by_hash(&home, "export", "json", &key(theirs), &key(&server.url()));
 
+    // The fixture has no private key, and the status needs one.
+    fs::remove_file(home.data("keys/ed25519.pub")).unwrap();
     home.shell(HARMLESS);
     fine(&home, "export --send");
     assert_eq!(

@@ -165,7 +165,8 @@ fn scan_gives_the_place_in_every_format() {
         "deny"
     );
     let sarif = home.run(&["rules", "scan", "skill", "--sarif"]).json();
-    let place = json!({"artifactLocation": {"uri": "skill/SKILL.md"}, "region": {"startLine": 2}});
+    let region = json!({"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 1});
+    let place = json!({"artifactLocation": {"uri": "skill/SKILL.md"}, "region": region});
     assert_eq!(
         sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"],
         place

@@ -26,7 +26,8 @@ verdict = "ask"
 fn step(bench: &Bench, number: usize, digest: &str) -> bool {
     let block = MANUAL.split("```sh\n").nth(number).unwrap();
     let lines = block.split("```").next().unwrap();
-    let script = format!("AGENT={}\nPOLICY_SHA256={digest}\n{lines}", bench.runtime);
+    let lines = lines.replace("claude-code", bench.runtime.into());
+    let script = format!("POLICY_SHA256={digest}\n{lines}");
     let ended = bench.world.run_as_script("sh", &["-ec", &script]);
     println!("{ended:?}");
     ended.is_ok()

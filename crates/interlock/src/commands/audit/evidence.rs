@@ -10,17 +10,30 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use interlock_core::Entry;
+use interlock_core::text::escape;
+use serde::{Deserialize, Serialize};
 
 use super::Period;
 use crate::exported::history::Histories;
 use crate::exported::{ExportedArgs, Item, Machine};
 
-/// What the copy cannot hold.
+/// What the copy cannot hold. The signed findings carry it instead.
+#[derive(Serialize, Deserialize)]
 pub struct Omissions {
     /// Lines and files of the source that could not be read.
     pub unreadable: u64,
     /// Checkpoints, statuses and receipts that are beyond repair, by the id of their machine.
     pub damage: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Omissions {
+    pub fn add_to(&self, histories: &mut Histories) {
+        for (id, history) in &mut histories.by_id {
+            for problem in self.damage.get(id).into_iter().flatten() {
+                history.add_damage(escape(problem));
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -108,6 +121,13 @@ fn measure(source: &ExportedArgs, period: Period) -> Result<(HashMap<String, Str
             Item::Status(signed) => {
                 let head = signed.claim.head_seq();
                 stretch.signed.insert(head);
+                // The status that tells of it may be from after the period, and so not be copied.
+                if let Some(found) = signed.claim.own_damage() {
+                    damage
+                        .entry(machine.id().to_owned())
+                        .or_default()
+                        .insert(found);
+                }
                 if period.includes(signed.claim.time) {
                     stretch.cover(head.saturating_add(1), head);
                 }

@@ -5,6 +5,7 @@
 //!            -> findings.json, summary.txt and policies/ -> a signed list of their hashes
 //! ```
 
+mod events;
 mod evidence;
 mod findings;
 mod manifest;
@@ -15,16 +16,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use interlock_core::text::{escape, shown};
+use interlock_core::text::shown;
 use interlock_os::write::{create_private_dir, entries};
-use interlock_store::{Locations, StoreError, Verifier};
+use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use self::evidence::Omissions;
 use self::findings::Findings;
 use super::export;
 use super::options::{ensure_exists, moment};
-use super::verify::exported::{Chain, Checked};
+use super::verify::exported::{ChainState, Checked};
 use super::verify::read_key;
 use crate::exported::ExportedArgs;
 use crate::exported::history::Histories;
@@ -79,10 +81,11 @@ fn write(args: &AuditArgs, out: &Path) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let period = Period {
         since: args.since,
-        until: args.until,
+        // A bundle must not claim to cover the future.
+        until: args.until.filter(|until| *until < Timestamp::now()),
     };
     ensure!(
-        period.until.is_none() || period.since < period.until,
+        args.until.is_none() || args.since < args.until,
         "--since must come before --until"
     );
     let out = std::path::absolute(out).context("--out names no folder")?;
@@ -100,15 +103,13 @@ fn write(args: &AuditArgs, out: &Path) -> Result<Status> {
     create_private_dir(&draft.join(POLICIES))?;
 
     let mut source = args.source.clone();
-    let mut damage = None;
     if !source.is_given() {
         let own = scratch.path().join("own.jsonl");
         let _ = export::files::write_all(fs::File::create(&own)?, &locations, period.since)?;
         source.paths.push(own);
-        damage = own_damage(&locations)?;
     }
-    let copied = evidence::copy(&source, period, &draft.join(EVIDENCE))?;
-    let mut findings = Findings::of(&draft.join(EVIDENCE), period, copied, damage)?;
+    let omissions = evidence::copy(&source, period, &draft.join(EVIDENCE))?;
+    let mut findings = Findings::of(&draft.join(EVIDENCE), period, omissions, &locations)?;
     if findings.machines.is_empty() {
         warn("nothing was recorded in this period, so no bundle was written");
         return Ok(Status::Untested);
@@ -138,22 +139,7 @@ fn write(args: &AuditArgs, out: &Path) -> Result<Status> {
         signer.public().fingerprint()
     )?;
     say!("It names people, their files and their commands, so share it as you would the log.")?;
-    Ok(Status::Fine)
-}
-
-/// The data folder shows what an export cannot, such as that its first days were deleted.
-fn own_damage(locations: &Locations) -> Result<Option<String>> {
-    let key = locations.data.keys().public()?;
-    let verifier = Verifier {
-        key: key.as_ref(),
-        witness: None,
-        now: Timestamp::now(),
-    };
-    match verifier.verify(&locations.data, drop).1 {
-        Ok(()) => Ok(None),
-        Err(StoreError::Damaged { damage, .. }) => Ok(Some(escape(&damage.to_string()))),
-        Err(error) => Err(error.into()),
-    }
+    Ok(Status::finding_if(findings.omissions.unreadable > 0))
 }
 
 fn verify(bundle: &Path, key: Option<&Path>) -> Result<Status> {
@@ -179,9 +165,15 @@ fn verify(bundle: &Path, key: Option<&Path>) -> Result<Status> {
 
     let mut histories = Histories::default();
     let unreadable = histories.read(&ExportedArgs::file(bundle.join(EVIDENCE)))?;
+    let findings = bundle.join(FINDINGS);
+    let omissions: Omissions =
+        serde_json::from_slice(&fs::read(&findings)?).with_context(|| shown(&findings))?;
+    omissions.add_to(&mut histories);
     let checked: Vec<Checked> = histories.into_sorted().iter().map(Checked::of).collect();
     say!()?;
     checked.iter().try_for_each(Checked::print)?;
-    let is_whole = checked.iter().all(|machine| machine.chain == Chain::Intact);
+    let is_whole = checked
+        .iter()
+        .all(|machine| machine.chain == ChainState::Intact);
     Ok(Status::finding_if(unreadable.0 > 0 || !is_whole))
 }

@@ -7,9 +7,10 @@ use interlock_core::{Entry, Receipt, Tuning};
 use interlock_store::{Locations, PublicKey};
 use jiff::Timestamp;
 
-use super::findings::{Events, Evidence, Findings, MachineFindings, Span};
+use super::events::{Events, Evidence, Span};
+use super::findings::{Findings, MachineFindings};
 use crate::commands::policy::show;
-use crate::commands::verify::exported::Chain;
+use crate::commands::verify::exported::ChainState;
 use crate::output::{counted, fitted};
 use crate::tally::Counts;
 
@@ -43,10 +44,11 @@ pub fn overview(findings: &Findings) -> Vec<String> {
     };
     let mut lines = vec![
         format!(
-            "Machines: {}. Unguarded at some time: {}. With a damaged or incomplete record: {}.",
+            "Machines: {}. Seen unguarded: {}. With no status to tell: {}. With a damaged or incomplete record: {}.",
             findings.machines.len(),
             machines(|it| !it.events.unguarded.is_empty()),
-            machines(|it| it.chain.chain != Chain::Intact)
+            machines(|it| it.events.statuses == 0),
+            machines(|it| it.chain.chain != ChainState::Intact)
         ),
         format!(
             "Calls: {}. Held: {}. Denied: {}. Let through by observe mode: {}.",
@@ -64,16 +66,21 @@ pub fn overview(findings: &Findings) -> Vec<String> {
             "Exceptions and lowered verdicts: {}. Contradictions: {}. Outputs with an exposed secret: {}.",
             sum(&|it| (it.exceptions.len() + it.lowered.len()) as u64),
             sum(&|it| it.contradictions.len() as u64),
-            sum(&|it| it.secrets_exposed)
+            sum(&|it| it.secrets_exposed.len() as u64)
         ),
     ];
-    if findings.unreadable > 0 {
-        lines.push(format!(
-            "Left out: {} that could not be read.",
-            counted(findings.unreadable, "line")
-        ));
-    }
+    lines.extend(left_out(findings));
     lines
+}
+
+fn left_out(findings: &Findings) -> Option<String> {
+    let count = findings.omissions.unreadable;
+    (count > 0).then(|| {
+        format!(
+            "Left out: {} that could not be read.",
+            counted(count, "line")
+        )
+    })
 }
 
 pub fn text(findings: &Findings, key: &PublicKey) -> String {
@@ -101,11 +108,14 @@ pub fn text(findings: &Findings, key: &PublicKey) -> String {
             "Contradictions: calls that ran against the guard's answer",
             contradictions,
         ),
-        ("Gaps and damage", |machine| machine.chain.problems.clone()),
-        ("Checkpoints", checkpoints),
+        ("Secrets that reached a model", exposures),
     ] {
         text += &section(title, by_machine(findings, lines));
     }
+    let mut gaps = by_machine(findings, |machine| machine.chain.problems.clone());
+    gaps.extend(left_out(findings));
+    text += &section("Gaps and damage", gaps);
+    text += &section("Checkpoints", by_machine(findings, checkpoints));
     text + "\nWhat this bundle does not show\n  " + LIMITS
 }
 
@@ -164,7 +174,7 @@ fn policies(findings: &Findings) -> Vec<String> {
             let note = if file.exact {
                 ""
             } else {
-                ", with parts masked"
+                ", with parts masked, so it cannot be checked against its hash"
             };
             lines.push(format!(
                 "  {}: {} (policies/{}{note})",
@@ -189,20 +199,24 @@ fn coverage(MachineFindings { events, .. }: &MachineFindings) -> Vec<String> {
             "no status in the period, so nothing shows that the hooks were in place".to_owned()
         }
         (count, Some(span)) => {
-            format!("{count} statuses; the longest silence was {}", during(span))
+            format!(
+                "statuses: {count}; the longest silence was {}",
+                during(span)
+            )
         }
-        (_, None) => "one status".to_owned(),
+        (count, None) => format!("statuses: {count}"),
     });
+    let last = events.last_status.map(at).unwrap_or_default();
     for agent in events.agents.iter().filter(|agent| agent.enforcing) {
         lines.push(match &agent.proved {
             Some(proof) => format!(
-                "{} was enforcing at the last status; proof at {}: {}",
+                "{} was enforcing at the last status, at {last}; proof at {}: {}",
                 agent.runtime,
                 at(proof.time),
                 proof.verdict
             ),
             None => format!(
-                "{} was enforcing at the last status, by its settings; never proved",
+                "{} was enforcing at the last status, at {last}, by its settings; never proved",
                 agent.runtime
             ),
         });
@@ -301,6 +315,21 @@ fn contradictions(machine: &MachineFindings) -> Vec<String> {
         ));
     }
     lines
+}
+
+fn exposures(machine: &MachineFindings) -> Vec<String> {
+    let exposed = machine.events.secrets_exposed.iter();
+    exposed
+        .map(|it| {
+            format!(
+                "{}  {}  {}: {}",
+                at(it.time),
+                it.receipt,
+                it.runtime,
+                it.secrets
+            )
+        })
+        .collect()
 }
 
 fn checkpoints(MachineFindings { chain, events }: &MachineFindings) -> Vec<String> {

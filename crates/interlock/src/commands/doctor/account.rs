@@ -13,8 +13,8 @@ use super::launches::Starts;
 use super::{Here, MAX_SEARCH_TIME, failures};
 use crate::exported::status::{AgentStatus, Proved};
 
-/// Settings differ by project, so each agent is examined where it last made a call. One that has
-/// made none is examined in the home.
+/// Each agent is examined in the home, which stands for any project. If it is guarded there, it is
+/// also examined where it last made a call, since a project can switch the hook off.
 pub fn agents(locations: &Locations) -> Vec<AgentStatus> {
     let at = |folder: &std::path::Path| Here {
         locations: locations.clone(),
@@ -35,8 +35,12 @@ pub fn agents(locations: &Locations) -> Vec<AgentStatus> {
     for runtime in runtimes {
         let mut projects = last.projects.iter();
         let project = projects.find(|(own, project)| *own == runtime && project.is_dir());
-        let here = at(project.map_or(&locations.home, |(_, project)| project));
-        let mut agent = Agent::examine(&here, runtime, &starts);
+        let mut agent = Agent::examine(&home, runtime, &starts);
+        if agent.enforcing
+            && let Some((_, project)) = project
+        {
+            agent = Agent::examine(&at(project), runtime, &starts);
+        }
         agent.note_last_fired(Some(&last));
         agents.push(agent);
     }

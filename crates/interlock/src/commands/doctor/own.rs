@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use interlock_agents::health::{Finding, Machine, Severity};
-use interlock_core::policy::{Layer, Lifted, Lifting, Policy, Source};
+use interlock_core::policy::{Layer, Lifted, Lifting, OutputSecrets, Policy, Source};
 use interlock_core::text::shown;
 use interlock_core::{Mode, Risk, Verdict};
 use interlock_engine::policies::{Copies, Policies, Problem, Remedy};
@@ -161,6 +161,9 @@ fn lifted(here: &Here, policy: &Policy) -> Vec<Shown> {
                 Lifting::Verdict => format!("{} (everywhere)", rule.id),
                 Lifting::Exception => format!("{} (by an exception)", rule.id),
             });
+        }
+        if source.layer == Layer::User && policy.settings().output_secrets != OutputSecrets::Mask {
+            rules.push("the masking of secrets in output".to_owned());
         }
         if !rules.is_empty() {
             let text = format!("Important rules are lifted: {}.", rules.join(", "));

@@ -16,6 +16,7 @@ use crate::commands::policy::show;
 use crate::exported::status::MachineStatus;
 
 const OBSERVING: &str = "observe";
+const NOT_MASKING: &str = "not masking";
 const NEW_EXCEPTION: &str = "interlock's policy has a new exception";
 const NEW_TRUST: &str = "a project's policy was trusted to loosen interlock's";
 const NOW_OBSERVING: &str = "interlock was set to observe mode, and stops no call";
@@ -168,6 +169,15 @@ pub fn of_status(status: &MachineStatus, locations: &Locations) -> Vec<(String, 
             OBSERVING.to_owned(),
             AlertKind::Observe,
             NOW_OBSERVING.to_owned(),
+            Vec::new(),
+        );
+    }
+    if !policy.masks_secrets {
+        let summary = "interlock no longer masks secrets in tools' output".to_owned();
+        add(
+            NOT_MASKING.to_owned(),
+            AlertKind::Exception,
+            summary,
             Vec::new(),
         );
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use interlock_core::text::{escape, shorten, shown, without_bom};
 use interlock_os::read;
-use interlock_store::destination_digest;
+use interlock_store::DestinationKind;
 use serde::Deserialize;
 use ureq::http::{HeaderName, HeaderValue, Uri};
 use ureq::{Proxy, ProxyProtocol};
@@ -17,15 +17,6 @@ pub const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_QUOTE_WIDTH: usize = 300;
 /// Shorter parts of a header or an address are ordinary words.
 const MIN_SECRET_LENGTH: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum DestinationKind {
-    Otlp,
-    Webhook,
-    Slack,
-}
 
 /// A destination as a person wrote it.
 #[derive(Deserialize)]
@@ -47,34 +38,19 @@ pub struct Destination {
     /// In PEM.
     pub authorities: Option<Vec<u8>>,
     pub proxy: Option<Proxy>,
-    /// The digest of its kind and its URL, as the person wrote them.
-    pub written_as: String,
     /// None for all.
     alerts: Option<Vec<AlertKind>>,
 }
 
 impl Destination {
     pub fn new(named: Named) -> Result<Self> {
-        let is_web =
-            |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host() > Some("");
-        let mut url = named
-            .url
-            .parse()
-            .ok()
-            .filter(is_web)
-            .context("`url` must be http://HOST or https://HOST")?;
+        let url = named.kind.address(&named.url);
+        let url = url.context("`url` must be http://HOST or https://HOST")?;
         let authority = url.authority().map(ToString::to_string).unwrap_or_default();
         ensure!(
             !authority.contains('@'),
             "`url` holds credentials; put them in a headers file"
         );
-        if named.kind == DestinationKind::Otlp && url.path() == "/" && url.query().is_none() {
-            url = format!(
-                "{}://{authority}/v1/logs",
-                url.scheme_str().unwrap_or_default()
-            )
-            .parse()?;
-        }
         let headers = named
             .headers_file
             .map(|file| {
@@ -95,7 +71,6 @@ impl Destination {
                 .map(|file| read(&file).with_context(|| format!("`ca_file` {}", shown(&file))))
                 .transpose()?,
             proxy,
-            written_as: destination_digest(&named.kind.to_string(), &named.url),
             alerts: named.alerts,
         };
         let stays_here = destination.is_loopback() && destination.proxy.is_none();
@@ -122,9 +97,8 @@ impl Destination {
                 .is_ok_and(|address: IpAddr| address.is_loopback())
     }
 
-    /// Names its cursor. Headers are left out, so that a new token does not start it over.
     pub fn key(&self) -> String {
-        destination_digest(&self.kind.to_string(), &self.url.to_string())
+        self.kind.cursor_key(&self.url)
     }
 
     /// Makes a server's or a library's words fit to print. Either may repeat what it was sent.

@@ -4,15 +4,15 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use interlock_store::{Cursor, CursorFile, Locations};
+use interlock_store::{Cursor, CursorFile, DestinationKind, Locations};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::alerts::Alert;
-use super::destination::{Destination, DestinationKind};
+use super::destination::Destination;
 use super::feed::Feed;
 use super::http::Reply;
-use super::item::{Batch, Item};
+use super::item::{Batch, LogItem};
 use super::retry::{GaveUp, Poster};
 use super::{otlp, webhooks};
 use crate::exported::Machine;
@@ -168,7 +168,6 @@ impl<'a> Exporter<'a> {
 
     fn send_all(&mut self, locations: &Locations) -> Result<()> {
         let mut feed = Feed::new(locations, self.destination, self.stored.clone());
-        feed.cursor.written_as = Some(self.destination.written_as.clone());
         let mut last_status: Option<Timestamp> = None;
         loop {
             let is_status_due = match (last_status, self.plan.run) {
@@ -211,17 +210,17 @@ impl<'a> Exporter<'a> {
         }
     }
 
-    fn send_items(&mut self, items: &[Item]) -> Result<()> {
+    fn send_items(&mut self, items: &[LogItem]) -> Result<()> {
         let body = otlp::request(items, self.machine);
         let reply = self.post(&[("content-type", otlp::CONTENT_TYPE)], &body)?;
-        let count = Item::count_records(items);
+        let count = LogItem::count_records(items);
         if reply.status == 413 && items.len() > 1 {
             let (first, second) = items.split_at(items.len() / 2);
             self.send_items(first)?;
             return self.send_items(second);
         }
         if !reply.is_accepted() {
-            return self.refused(&Item::describe(items), count, &reply);
+            return self.refused(&LogItem::describe(items), count, &reply);
         }
         let Some((rejected, message)) = otlp::partial_success(&reply) else {
             bail!(Refusal(
@@ -231,7 +230,7 @@ impl<'a> Exporter<'a> {
         let message = self.destination.quote(&message);
         // The protocol does not say which were rejected, and forbids sending them again.
         if rejected > 0 {
-            let which = Item::describe(items);
+            let which = LogItem::describe(items);
             self.tell(format_args!("rejected {rejected} of {which}: {message}"));
         } else if !message.is_empty() {
             self.tell(format_args!("accepted with a warning: {message}"));
@@ -239,7 +238,7 @@ impl<'a> Exporter<'a> {
         let rejected = rejected.min(items.len() as u64);
         self.summary.rejected += rejected;
         self.summary.sent += count.saturating_sub(rejected);
-        if matches!(items, [Item::Status { .. }]) && rejected == 0 {
+        if matches!(items, [LogItem::Status { .. }]) && rejected == 0 {
             self.summary.statuses += 1;
         }
         Ok(())

@@ -1,21 +1,22 @@
 //! What a destination has yet to be sent, a batch at a time.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use interlock_core::Entry;
 use interlock_core::text::sha256_hex;
 use interlock_store::{
-    Checkpoints, Cursor, Follower, Ledger, Locations, Mark, Record, SignedCheckpoint, StoreError,
+    Checkpoints, Cursor, DestinationKind, Follower, Ledger, Locations, Mark, Record,
+    SignedCheckpoint, StoreError,
 };
 use jiff::{SignedDuration, Timestamp};
 
 use super::alerts::{self, Alert};
-use super::destination::{Destination, DestinationKind};
-use super::item::{Batch, Item};
+use super::destination::Destination;
+use super::item::{Batch, LogItem};
 use super::status;
-use crate::exported::status::Head;
+use crate::exported::status::{Head, MachineStatus};
 use crate::old_receipts::Remasker;
 
 const BATCH_ITEMS: usize = 500;
@@ -39,8 +40,6 @@ pub struct Feed<'a> {
     /// it.
     checkpoints_seen: Option<(u64, SystemTime)>,
     unsent_checkpoints: Box<dyn Iterator<Item = Result<SignedCheckpoint, StoreError>>>,
-    /// The loosenings in the latest status that a webhook does not know of, each under its key.
-    unsent_alerts: VecDeque<(String, Alert)>,
 }
 
 impl<'a> Feed<'a> {
@@ -55,7 +54,6 @@ impl<'a> Feed<'a> {
             checkpoints: data.checkpoints(),
             checkpoints_seen: None,
             unsent_checkpoints: Box::new(std::iter::empty()),
-            unsent_alerts: VecDeque::new(),
         }
     }
 
@@ -72,43 +70,51 @@ impl<'a> Feed<'a> {
         Ok((!items.is_empty()).then_some(Batch::Items(items)))
     }
 
-    /// For when all else has been sent. A webhook's share of it comes as the next batches.
+    /// For when all else has been sent. A webhook gets an alert for each loosening that is new to it.
     pub fn status(&mut self, on_flaw: OnFlaw) -> Option<Batch> {
-        let head = self.cursor.receipt.as_ref().map(|mark| Head {
-            seq: mark.seq,
-            hash: mark.hash.clone(),
-        });
-        let status = status::now(self.locations, head);
-        if self.destination.kind == DestinationKind::Otlp {
-            let line = status::signed(&status, self.locations)
-                .inspect_err(|error| on_flaw(format!("no status was sent: {error:#}")))
-                .ok()?;
-            let status = status.into();
-            return Some(Batch::Items(vec![Item::Status { status, line }]));
+        let status = status::now(self.locations, self.head());
+        if self.destination.kind != DestinationKind::Otlp {
+            return Some(Batch::Alerts(self.new_loosenings(&status)));
         }
-        let mut still_known = BTreeSet::new();
-        for (key, alert) in alerts::of_status(&status, self.locations) {
+        let line = status::signed(&status, self.locations)
+            .inspect_err(|error| on_flaw(format!("no status was sent: {error:#}")))
+            .ok()?;
+        let status = status.into();
+        Some(Batch::Items(vec![LogItem::Status { status, line }]))
+    }
+
+    /// The last receipt that has been dealt with.
+    fn head(&mut self) -> Option<Head> {
+        if self.cursor.receipt.is_none() {
+            // Segments from before `since` are never opened.
+            let mut records = self.ledger.newest_first().flatten();
+            let skipped = records.find(|it| Some(it.receipt.time) < self.cursor.since);
+            self.cursor.receipt = skipped.as_ref().map(Mark::of);
+        }
+        let Mark { seq, hash, .. } = self.cursor.receipt.clone()?;
+        Some(Head { seq, hash })
+    }
+
+    fn new_loosenings(&mut self, status: &MachineStatus) -> Vec<Alert> {
+        let mut new = Vec::new();
+        let mut in_force = BTreeSet::new();
+        for (key, alert) in alerts::of_status(status, self.locations) {
             // A new channel is not flooded with all that was there before it.
-            let is_known = self
+            let is_new = self
                 .cursor
                 .known
                 .as_ref()
-                .is_none_or(|it| it.contains(&key));
-            if is_known || !self.destination.wants(alert.kind) {
-                still_known.insert(key);
-            } else {
-                self.unsent_alerts.push_back((key, alert));
+                .is_some_and(|it| !it.contains(&key));
+            if is_new && self.destination.wants(alert.kind) {
+                new.push(alert);
             }
+            in_force.insert(key);
         }
-        self.cursor.known = Some(still_known);
-        None
+        self.cursor.known = Some(in_force);
+        new
     }
 
     fn alerts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Alert>> {
-        if let Some((key, alert)) = self.unsent_alerts.pop_front() {
-            self.cursor.known.get_or_insert_default().insert(key);
-            return Ok(vec![alert]);
-        }
         let mut found = Vec::new();
         self.advance(on_flaw, |feed, record, _| {
             let mut told = BTreeSet::new();
@@ -126,21 +132,28 @@ impl<'a> Feed<'a> {
         Ok(found)
     }
 
-    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>> {
+    fn receipts(&mut self, on_flaw: OnFlaw) -> Result<Vec<LogItem>> {
         let mut batch = Vec::new();
         let mut bytes = 0;
         self.advance(on_flaw, |feed, record, line| {
             let policy = feed.unsent_policy(&record);
-            for item in policy.into_iter().chain([Item::Receipt { record, line }]) {
+            for item in policy
+                .into_iter()
+                .chain([LogItem::Receipt { record, line }])
+            {
                 bytes += item.line().len();
                 batch.push(item);
             }
             batch.len() >= BATCH_ITEMS || bytes >= BATCH_BYTES
         })?;
+        if !batch.is_empty() {
+            // A receipt that was sent and then lost to a power cut would look like tampering.
+            self.ledger.sync()?;
+        }
         Ok(batch)
     }
 
-    fn unsent_policy(&mut self, record: &Record) -> Option<Item> {
+    fn unsent_policy(&mut self, record: &Record) -> Option<LogItem> {
         let Entry::Decision(decided) = &record.receipt.entry else {
             return None;
         };
@@ -153,7 +166,7 @@ impl<'a> Feed<'a> {
         sent.insert(decided.policy.clone(), time);
         let policy = self.locations.data.policy_archive().get(&decided.policy)?;
         let line = serde_json::to_string(&policy).ok()?;
-        Some(Item::Policy { time, line })
+        Some(LogItem::Policy { time, line })
     }
 
     /// Moves the cursor along the ledger and shows `visit` each receipt that is due, until that says
@@ -179,11 +192,7 @@ impl<'a> Feed<'a> {
                 return self.advance(on_flaw, visit);
             }
             let time = record.receipt.time;
-            self.cursor.receipt = Some(Mark {
-                seq: record.seq,
-                hash: record.hash.clone(),
-                time,
-            });
+            self.cursor.receipt = Some(Mark::of(&record));
             if Some(time) >= self.cursor.since && visit(self, record, line) {
                 break;
             }
@@ -231,7 +240,7 @@ impl<'a> Feed<'a> {
         Ok(from_start)
     }
 
-    fn new_checkpoints(&mut self, on_flaw: OnFlaw) -> Result<Vec<Item>> {
+    fn new_checkpoints(&mut self, on_flaw: OnFlaw) -> Result<Vec<LogItem>> {
         let id_of = |checkpoint: &SignedCheckpoint| sha256_hex(checkpoint.statement().as_bytes());
         let state = self
             .checkpoints
@@ -265,7 +274,7 @@ impl<'a> Feed<'a> {
             let seq = checkpoint.claim().seq;
             self.cursor.checkpoint = Some(id.clone());
             if Some(time) >= self.cursor.since {
-                batch.push(Item::Checkpoint {
+                batch.push(LogItem::Checkpoint {
                     id,
                     time,
                     seq,

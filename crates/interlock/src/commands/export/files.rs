@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use interlock_core::Entry;
 use interlock_core::text::{escape, shorten};
 use interlock_store::{Locations, Record, StoreError};
@@ -115,7 +115,11 @@ pub fn print(locations: &Locations, format: Format, selection: &Selection<'_>) -
     let mut stored = follower
         .poll_with_lines()
         .filter_map(|item| readable(item, &mut status))
-        .filter(|(record, _)| selection.includes(record));
+        .filter(|(record, _)| selection.includes(record))
+        .peekable();
+    if let (Some(session), None) = (selection.session, stored.peek()) {
+        bail!("no session starts with {}", escape(session));
+    }
     let mut out = BufWriter::new(Stdout);
     let mut remasker = Remasker::new(locations);
     match format {

@@ -10,12 +10,12 @@ use crate::exported::status::MachineStatus;
 /// All of it must be acknowledged before the cursor moves.
 pub enum Batch {
     /// For a collector, in one request.
-    Items(Vec<Item>),
+    Items(Vec<LogItem>),
     /// For a webhook, in a request each.
     Alerts(Vec<Alert>),
 }
 
-pub enum Item {
+pub enum LogItem {
     Receipt {
         record: Record,
         line: String,
@@ -37,7 +37,7 @@ pub enum Item {
     },
 }
 
-impl Item {
+impl LogItem {
     /// The same at every attempt.
     pub fn id(&self) -> String {
         match self {

@@ -20,10 +20,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use interlock_store::Locations;
+use interlock_store::{DestinationKind, Locations};
 use jiff::Timestamp;
 
-use self::destination::{Destination, DestinationKind, Named};
+use self::destination::{Destination, Named};
 use self::exporter::{Ending, Plan, Refused, Run, Summary};
 use self::files::Selection;
 use super::options::moment;

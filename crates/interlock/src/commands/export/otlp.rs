@@ -6,7 +6,7 @@ use prost::Message;
 use serde_json::Value;
 
 use super::http::Reply;
-use super::item::Item;
+use super::item::LogItem;
 use super::row::Row;
 use crate::exported::Machine;
 use crate::exported::otlp_json::{HOST, KEY, SERVICE_NAME, USER};
@@ -117,7 +117,7 @@ enum Severity {
     Fatal = 21,
 }
 
-pub fn request(items: &[Item], machine: &Machine) -> Vec<u8> {
+pub fn request(items: &[LogItem], machine: &Machine) -> Vec<u8> {
     let mut names = vec![
         SERVICE_NAME,
         ("service.version", env!("CARGO_PKG_VERSION")),
@@ -147,10 +147,10 @@ pub fn request(items: &[Item], machine: &Machine) -> Vec<u8> {
     .encode_to_vec()
 }
 
-fn log_record(item: &Item) -> wire::LogRecord {
+fn log_record(item: &LogItem) -> wire::LogRecord {
     let mut attributes = vec![attribute("log.record.uid", item.id().into())];
     let (time, seq, severity) = match item {
-        Item::Receipt { record, .. } => {
+        LogItem::Receipt { record, .. } => {
             let row = Row::of(record);
             // An agent's long text is in the body, since stores index attributes and limit their
             // size.
@@ -163,15 +163,15 @@ fn log_record(item: &Item) -> wire::LogRecord {
                 .extend(fields.map(|(name, value)| attribute(&format!("interlock.{name}"), value)));
             (record.receipt.time, Some(record.seq), severity(&row))
         }
-        Item::Checkpoint { time, seq, .. } => {
+        LogItem::Checkpoint { time, seq, .. } => {
             attributes.push(attribute("interlock.kind", "checkpoint".into()));
             (*time, Some(*seq), Severity::Info)
         }
-        Item::Policy { time, .. } => {
+        LogItem::Policy { time, .. } => {
             attributes.push(attribute("interlock.kind", "policy".into()));
             (*time, None, Severity::Info)
         }
-        Item::Status { status, .. } => {
+        LogItem::Status { status, .. } => {
             let is_enforcing = status.weaknesses().is_empty();
             attributes.extend(status_attributes(status));
             attributes.push(attribute("interlock.enforcing", is_enforcing.into()));

@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use interlock_store::DestinationKind;
 use jiff::Timestamp;
 
-use super::destination::{Destination, DestinationKind};
+use super::destination::Destination;
 use super::http::{Client, Reply};
 use super::otlp;
 use crate::output::warn;

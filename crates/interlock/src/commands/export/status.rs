@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use interlock_core::mask::mask;
-use interlock_core::policy::{Layer, Lifting};
+use interlock_core::policy::{Layer, Lifting, OutputSecrets};
+use interlock_engine::masked_policy;
 use interlock_engine::policies::{Copies, Policies};
 use interlock_os::account;
-use interlock_store::Locations;
+use interlock_store::{Locations, StoreError, Verifier};
 use jiff::Timestamp;
 
 use crate::commands::doctor;
@@ -31,6 +32,7 @@ pub fn this_machine(locations: &Locations) -> Machine {
 pub fn now(locations: &Locations, head: Option<Head>) -> MachineStatus {
     let time = Timestamp::now();
     MachineStatus {
+        number: locations.data.keys().count_status(),
         time,
         host: account::host_name(),
         user: account::user_name(),
@@ -39,6 +41,7 @@ pub fn now(locations: &Locations, head: Option<Head>) -> MachineStatus {
         policy: policy(locations, time),
         agents: doctor::account::agents(locations),
         head,
+        damage: own_damage(locations).ok().flatten(),
     }
 }
 
@@ -52,7 +55,7 @@ fn policy(locations: &Locations, now: Timestamp) -> PolicyStatus {
     let mut exceptions = Vec::new();
     for (layer, exception) in policy.exceptions() {
         if !exception.has_expired(now) {
-            let exception = exception.masked();
+            let exception = masked_policy::exception(exception, locations);
             exceptions.push(ExceptionInForce { layer, exception });
         }
     }
@@ -72,10 +75,29 @@ fn policy(locations: &Locations, now: Timestamp) -> PolicyStatus {
         managed_digest: policy.managed_digest(),
         digest: policy.digest(),
         mode: settings.mode,
-        lock: settings.lock,
+        lock: Policies::managed(locations, Copies::Leave)
+            .policy
+            .settings()
+            .lock,
+        masks_secrets: settings.output_secrets == OutputSecrets::Mask,
         problems: problems.iter().map(|it| mask(&it.to_string())).collect(),
         exceptions,
         lowered: lowered.iter().map(|it| it.rule.id.clone()).collect(),
         trusted_projects,
+    }
+}
+
+/// The data folder shows what an export cannot, such as that its first days were deleted.
+fn own_damage(locations: &Locations) -> Result<Option<String>> {
+    let key = locations.data.keys().public()?;
+    let verifier = Verifier {
+        key: key.as_ref(),
+        witness: None,
+        now: Timestamp::now(),
+    };
+    match verifier.verify(&locations.data, drop).1 {
+        Ok(()) => Ok(None),
+        Err(StoreError::Damaged { damage, .. }) => Ok(Some(damage.to_string())),
+        Err(error) => Err(error.into()),
     }
 }

@@ -5,9 +5,9 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use interlock_core::text::shown;
+use interlock_core::text::{name_words, shown};
 use interlock_os::read;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -35,7 +35,7 @@ pub struct FleetArgs {
     /// sent anything
     #[arg(long, value_name = "FILE")]
     expect: Option<PathBuf>,
-    /// Only contradictions and unstored receipts from this time on
+    /// Only contradictions, unstored receipts and replaced records from this time on
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
     /// Also list the machines that are fine
@@ -79,6 +79,7 @@ pub fn fleet(args: &FleetArgs) -> Result<Status> {
     let histories = histories.into_sorted();
     let expectations = Expectations {
         heard_since: args.silent_since,
+        since: args.since,
         policy: CurrentPolicy::choose(&args.policy, &histories),
     };
 
@@ -142,25 +143,31 @@ impl MachineRow {
 
 /// The first column, so that an inventory saved as CSV will do.
 fn read_names(file: &Path) -> Result<Vec<String>> {
-    const HEADINGS: [&str; 6] = [
-        "host",
-        "hostname",
-        "host name",
-        "name",
-        "machine",
-        "computer",
-    ];
+    const HEADING_WORDS: [&str; 6] = ["host", "hostname", "name", "machine", "computer", "device"];
     ensure_exists(file)?;
     let opened = read::open_regular(file).with_context(|| shown(file))?;
     let text = std::io::read_to_string(files::decoded(opened)).with_context(|| shown(file))?;
+    let first_line = text.lines().next().unwrap_or_default();
+    let delimiter = first_line.bytes().find(|byte| b",;\t".contains(byte));
+    let mut table = csv::ReaderBuilder::new()
+        .delimiter(delimiter.unwrap_or(b','))
+        .comment(Some(b'#'))
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut names = Vec::new();
-    for line in text.split(['\n', '\r']) {
-        let cell = line.split([',', ';', '\t', '#']).next().unwrap_or_default();
-        let name = cell.trim().trim_matches('"').trim();
-        let is_heading = names.is_empty() && HEADINGS.contains(&name.to_lowercase().as_str());
+    for row in table.records() {
+        let row = row.with_context(|| shown(file))?;
+        let name = row.get(0).unwrap_or_default().trim();
+        let is_heading = names.is_empty()
+            && name_words(name)
+                .iter()
+                .all(|word| HEADING_WORDS.contains(&word.as_str()))
+            && !name.contains(|letter: char| letter.is_numeric());
         if !name.is_empty() && !is_heading {
             names.push(name.to_owned());
         }
     }
+    ensure!(!names.is_empty(), "{} names no machine", shown(file));
     Ok(names)
 }

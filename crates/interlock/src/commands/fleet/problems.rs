@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use interlock_core::Verdict;
+use interlock_core::policy::{Layer, Policy};
 use interlock_core::text::{escape, shorten};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -21,6 +23,7 @@ pub enum ProblemKind {
     Tampered,
     Contradictions,
     NotEnforcing,
+    Loosened,
     Silent,
     NoStatus,
     OldPolicy,
@@ -36,6 +39,8 @@ pub struct Problem {
 
 pub struct Expectations {
     pub heard_since: Timestamp,
+    /// A new record that was started before then is no longer news.
+    pub since: Option<Timestamp>,
     pub policy: CurrentPolicy,
 }
 
@@ -100,7 +105,8 @@ impl CurrentPolicy {
             Self::Named { names } => names.iter().any(|name| {
                 let is_digest = name.len() >= MIN_DIGEST_LENGTH
                     && own.is_some_and(|own| own.starts_with(&name.to_lowercase()));
-                is_digest || policy.label.as_ref() == Some(name)
+                // A user can give their own policy any label.
+                is_digest || (own.is_some() && policy.label.as_ref() == Some(name))
             }),
             Self::MostCommon { digest, .. } => own == Some(digest),
             Self::None => true,
@@ -134,18 +140,26 @@ impl Expectations {
         add(ProblemKind::MissingRecords, lost.collect());
 
         let successor = all.iter().find(|other| follows(other, history));
-        if successor.is_some() && history.machine.key.is_none() {
+        match (successor, &history.machine.key) {
+            (Some(successor), Some(_)) => {
+                add(
+                    ProblemKind::Tampered,
+                    Vec::from_iter(self.restart(successor)),
+                );
+                found.sort_by_key(|problem| problem.kind);
+                return found;
+            }
             // It was upgraded from a release that sent no key, and is judged under its new name.
-            found.sort_by_key(|problem| problem.kind);
-            return found;
+            (Some(_), None) if history.tampering().is_empty() => {
+                found.sort_by_key(|problem| problem.kind);
+                return found;
+            }
+            _ => add(ProblemKind::Silent, Vec::from_iter(self.silence(history))),
         }
-        add(
-            ProblemKind::Silent,
-            Vec::from_iter(self.silence(history, successor)),
-        );
         match &history.status {
             Some(status) => {
                 add(ProblemKind::NotEnforcing, status.weaknesses());
+                add(ProblemKind::Loosened, loosenings(&status.policy));
                 add(ProblemKind::OldPolicy, self.policy_faults(&status.policy));
             }
             None => {
@@ -158,7 +172,17 @@ impl Expectations {
         found
     }
 
-    fn silence(&self, history: &History, successor: Option<&History>) -> Option<String> {
+    fn restart(&self, successor: &History) -> Option<String> {
+        let start = successor
+            .first_status
+            .filter(|it| Some(*it) >= self.since)?;
+        Some(format!(
+            "by {start:.0} its record and key were replaced, and whatever it had not sent is gone. \
+             The data folder was deleted, or the machine was set up again"
+        ))
+    }
+
+    fn silence(&self, history: &History) -> Option<String> {
         // Receipts can be dated by a clock that has since been put right.
         let status = history.status.as_ref().map(|status| status.time);
         let last = status.or(history.last_heard)?;
@@ -167,16 +191,7 @@ impl Expectations {
                 "its clock is wrong: it was last heard at {last:.0}"
             ));
         }
-        if last >= self.heard_since {
-            return None;
-        }
-        Some(match successor {
-            Some(_) => format!(
-                "last heard at {last:.0}. The same account has since started a new record, with a \
-                 new key"
-            ),
-            None => format!("last heard at {last:.0}"),
-        })
+        (last < self.heard_since).then(|| format!("last heard at {last:.0}"))
     }
 
     fn policy_faults(&self, policy: &PolicyStatus) -> Vec<String> {
@@ -189,10 +204,32 @@ impl Expectations {
     }
 }
 
-/// Whether `later` is the same account, with a newer record.
+/// Everyday tuning is left to `--all`.
+fn loosenings(policy: &PolicyStatus) -> Vec<String> {
+    let mut found = Vec::new();
+    if !policy.masks_secrets {
+        found.push("secrets in tools' output are not masked".to_owned());
+    }
+    let built_in = Policy::default();
+    for active in built_in.all_rules() {
+        let rule = &active.rule.id;
+        let mut exceptions = policy
+            .exceptions
+            .iter()
+            .filter(|it| it.layer != Layer::Managed);
+        let is_lifted = policy.lowered.contains(rule)
+            || exceptions.any(|it| it.exception.rule == *rule && it.exception.lifts_whole_rule());
+        if active.verdict == Verdict::Deny && is_lifted {
+            found.push(format!("the user has lifted {rule}"));
+        }
+    }
+    found
+}
+
+/// Whether `later` is the same account, with a record that started after the other had ended.
 fn follows(later: &History, earlier: &History) -> bool {
     later.machine.key.is_some()
         && later.machine.host == earlier.machine.host
         && (earlier.machine.user.is_none() || earlier.machine.user == later.machine.user)
-        && later.last_heard > earlier.last_heard
+        && later.first_status > earlier.last_heard
 }

@@ -80,6 +80,7 @@ fn title(kind: ProblemKind) -> &'static str {
         ProblemKind::Tampered => "Tampered",
         ProblemKind::Contradictions => "Contradictions",
         ProblemKind::NotEnforcing => "Not enforcing",
+        ProblemKind::Loosened => "Loosened",
         ProblemKind::Silent => "Silent",
         ProblemKind::NoStatus => "No status",
         ProblemKind::OldPolicy => "Not on the current policy",

@@ -118,7 +118,10 @@ pub fn stays_within<'a>(scope: &Scope, edits: impl IntoIterator<Item = &'a Edit>
     let Scope::Managed(root) = scope else {
         return Ok(());
     };
-    for edit in edits.into_iter().filter(|_| is_staged(scope)) {
+    if !is_staged(scope) {
+        return Ok(());
+    }
+    for edit in edits {
         ensure!(
             edit.target.starts_with(root),
             "a link leads {} out of {}",

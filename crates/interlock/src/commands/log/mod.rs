@@ -191,12 +191,15 @@ impl Listing<'_> {
             }
         };
         let mut earlier = EarlierDecisions::new();
-        let unreadable = self.args.source.read_records(drop, |machine, record| {
-            if let Some(call) = earlier.add(Arc::clone(machine), record) {
-                keep(call);
-            }
-            Ok(())
-        })?;
+        let shortfall = self.args.source.read_records(
+            |_, _| {},
+            |machine, record| {
+                if let Some(call) = earlier.add(Arc::clone(machine), record) {
+                    keep(call);
+                }
+                Ok(())
+            },
+        )?;
         for call in earlier.finish() {
             keep(call);
         }
@@ -209,7 +212,7 @@ impl Listing<'_> {
             let call = call.masked_again(&mut remasker);
             self.print(&call, known_outcome(&call))?;
         }
-        Ok(Status::finding_if(unreadable.0 > 0))
+        Ok(Status::finding_if(shortfall.unreadable > 0))
     }
 
     /// Damage is reported, and does not hide the records around it.

@@ -20,16 +20,18 @@ use interlock_store::ArchivedPolicy;
 use super::replayer::Replayed;
 use super::tracking::Unknown;
 use crate::commands::options::ensure_exists;
+use crate::exported::Machine;
 
 pub struct ExportReplayer {
     /// The file that is tried as the managed policy, over the built-in rules.
     candidate: Option<Policy>,
-    /// By the digest that receipts name.
-    known: HashMap<String, Pair>,
+    /// By the machine's id and the digest that its receipts name. No machine speaks for another.
+    known: HashMap<(String, String), Pair>,
     host: SampleHost,
 }
 
 struct Pair {
+    home: PathBuf,
     then: Policy,
     /// With the candidate in the place of the managed files.
     tried: Option<Policy>,
@@ -52,11 +54,12 @@ impl ExportReplayer {
         Ok(replayer)
     }
 
-    pub fn learn(&mut self, archived: &ArchivedPolicy) {
-        if !self.known.contains_key(&archived.digest)
+    pub fn learn(&mut self, machine: &Machine, archived: &ArchivedPolicy) {
+        let key = (machine.id().to_owned(), archived.digest.clone());
+        if !self.known.contains_key(&key)
             && let Some(pair) = self.pair(archived)
         {
-            self.known.insert(archived.digest.clone(), pair);
+            self.known.insert(key, pair);
         }
     }
 
@@ -72,30 +75,33 @@ impl ExportReplayer {
                 file.add_to(tried).ok()?;
             }
         }
-        Some(Pair { then, tried })
+        let home = PathBuf::from(&archived.home);
+        Some(Pair { home, then, tried })
     }
 
-    pub fn replay(&self, call: &PastCall, decided: &Decided) -> Replayed {
+    pub fn replay(&self, machine: &Machine, call: &PastCall, decided: &Decided) -> Replayed {
         let mut unknown = BTreeSet::new();
         if call.action.to_string().contains(MASK) {
             unknown.insert(Unknown::Withheld);
         }
         let recorded = decided.decision.clone();
-        let (decision, before) = match self.known.get(&decided.policy) {
+        let known = self
+            .known
+            .get(&(machine.id().to_owned(), decided.policy.clone()));
+        let home = match known {
+            Some(pair) => pair.home.clone(),
+            None => home_of(call.start.as_deref().unwrap_or(Path::new(""))),
+        };
+        let judge = |then, policy| self.judge(call, decided, &home, then, policy);
+        let built_in = Policy::default();
+        let (decision, before) = match known.map(|pair| (&pair.then, &pair.tried)) {
             // Both are judged here, so that only the candidate makes a difference.
-            Some(Pair {
-                then,
-                tried: Some(tried),
-            }) => (
-                self.judge(call, decided, then, tried),
-                self.judge(call, decided, then, then),
-            ),
-            Some(Pair { then, tried: None }) => (self.judge(call, decided, then, then), recorded),
+            Some((then, Some(tried))) => (judge(then, tried), judge(then, then)),
+            Some((then, None)) => (judge(then, then), recorded),
             None => {
                 unknown.insert(Unknown::Policy);
-                let built_in = Policy::default();
                 let tried = self.candidate.as_ref().unwrap_or(&built_in);
-                (self.judge(call, decided, &built_in, tried), recorded)
+                (judge(&built_in, tried), recorded)
             }
         };
         Replayed {
@@ -110,13 +116,13 @@ impl ExportReplayer {
         &self,
         call: &PastCall,
         decided: &Decided,
+        home: &Path,
         then: &Policy,
         policy: &Policy,
     ) -> Decision {
         let analysis = self.effects(call, &decided.analysis, then, policy);
-        let start = call.start.as_deref().unwrap_or(Path::new(""));
         let scope = Scope {
-            home: &home_of(start),
+            home,
             project: decided.project.as_deref(),
             command: match &call.action {
                 Action::Shell { command, .. } => Some(command),
@@ -197,7 +203,7 @@ fn is_same(one: &Definitions<'_>, other: &Definitions<'_>) -> bool {
     one.local == other.local && sources(one) == sources(other)
 }
 
-/// A receipt does not name the home, so a rule's `~/` is taken from where the call was made.
+/// Only a policy record names the home. Without one, a rule's `~/` is taken from where the call was made.
 fn home_of(folder: &Path) -> PathBuf {
     let folder = slashed(folder).replace('\\', "/");
     let names: Vec<&str> = folder.split('/').collect();

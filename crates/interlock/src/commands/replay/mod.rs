@@ -181,20 +181,20 @@ impl Replay {
 
     fn read_export(&mut self) -> Result<()> {
         let replayer = RefCell::new(ExportReplayer::new(self.args.policy.as_deref())?);
-        let unreadable = self.args.export().read_records(
-            |policy| replayer.borrow_mut().learn(&policy),
-            |_, Record { receipt, .. }| {
+        let shortfall = self.args.export().read_records(
+            |machine, policy| replayer.borrow_mut().learn(machine, &policy),
+            |machine, Record { receipt, .. }| {
                 if let Entry::Decision(decided) = &receipt.entry
                     && self.args.runtime.is_none_or(|only| only == decided.runtime)
                     && Some(receipt.time) >= self.args.since
                     && let Some(call) = self.past_call(&receipt.id, receipt.time, decided)
                 {
-                    self.count(&call, &replayer.borrow().replay(&call, decided))?;
+                    self.count(&call, &replayer.borrow().replay(machine, &call, decided))?;
                 }
                 Ok(())
             },
         )?;
-        self.tally.skipped.damaged_lines += unreadable.0;
+        self.tally.skipped.damaged_lines += shortfall.unreadable;
         Ok(())
     }
 

@@ -35,7 +35,7 @@ pub struct ReportArgs {
         conflicts_with_all = ["until", "runtime", "project", "share", "fail_on"]
     )]
     session: Option<Option<String>>,
-    /// Exit with 1 if a call was stopped with this verdict or a stricter one, and with 3 if none was
+    /// Exit with 1 if a call got this verdict or a stricter one, and with 3 if none was
     /// recorded
     #[arg(long, value_name = "VERDICT")]
     fail_on: Option<FailOn>,
@@ -105,9 +105,9 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
     let mut by_machine: BTreeMap<Arc<Machine>, Counts> = BTreeMap::new();
     let mut unreadable = 0;
     if args.source.is_given() {
-        let read = args
-            .source
-            .read_records(drop, |machine, Record { receipt, .. }| {
+        let read = args.source.read_records(
+            |_, _| {},
+            |machine, Record { receipt, .. }| {
                 if receipt.time >= since && is_wanted(&receipt, &tally) {
                     tally.add(&receipt);
                     if let Entry::Decision(decided) = &receipt.entry
@@ -118,8 +118,9 @@ pub fn report(args: &ReportArgs) -> Result<Status> {
                     }
                 }
                 Ok(())
-            });
-        unreadable = read?.0;
+            },
+        );
+        unreadable = read?.unreadable;
     } else {
         let ledger = locations.data.ledger();
         for item in ledger.briefs_since(since) {
@@ -170,13 +171,13 @@ impl FailOn {
             return Status::Untested;
         }
         let stopped = match self {
-            Self::Ask => total.interruptions(),
-            Self::Deny => total.denied,
+            Self::Ask => total.interruptions() + total.would_interrupt(),
+            Self::Deny => total.denied + total.would_deny,
         };
         if stopped > 0 {
             let calls = counted(stopped, "call");
             warn(format_args!(
-                "stopped {calls}; `interlock log --verdict ask,deny` lists them"
+                "the policy objected to {calls}; `interlock log --verdict ask,deny` lists them"
             ));
         }
         Status::finding_if(stopped > 0)

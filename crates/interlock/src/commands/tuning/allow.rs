@@ -10,7 +10,7 @@ use interlock_core::policy::{Exception, Layer, Policy};
 use interlock_core::text::{escape, nearest};
 use interlock_core::{Action, Decided, Entry, Verdict};
 use interlock_engine::policies::{Copies, Policies};
-use interlock_engine::project;
+use interlock_engine::{masked_policy, project};
 use interlock_store::Locations;
 use jiff::Timestamp;
 
@@ -150,14 +150,9 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
     }
     change.show()?;
     for exception in &added {
-        say!("Lifts {}", show::exception(&exception.masked(), locations))?;
-        let limits = [
-            &exception.path,
-            &exception.host,
-            &exception.branch,
-            &exception.command,
-        ];
-        if exception.environment.is_none() && limits.iter().all(|limit| limit.is_none()) {
+        let masked = masked_policy::exception(exception, locations);
+        say!("Lifts {}", show::exception(&masked, locations))?;
+        if exception.lifts_whole_rule() {
             let place = if exception.project.is_some() {
                 "this project"
             } else {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result};
 use interlock_core::Tuning;
 use interlock_core::policy::{Exception, Layer, Policy};
+use interlock_engine::masked_policy;
 use interlock_engine::policies::{self, Copies, Policies};
 use interlock_engine::project;
 use interlock_os::edits::{Edit, Readers, left_alone};
@@ -81,8 +82,9 @@ impl<'a> UserPolicy<'a> {
                 .iter()
                 .try_fold(text, |text, new| policy_text::with_exception(&text, new)),
         )?;
-        let added = added.iter().map(Exception::masked).collect();
-        let removed = going.iter().map(|(_, old)| old.masked()).collect();
+        let masked = |exception| masked_policy::exception(exception, self.locations);
+        let added = added.iter().map(masked).collect();
+        let removed = going.iter().map(|(_, old)| masked(old)).collect();
         Ok(Change {
             edit,
             tuning: Tuning::Exceptions { added, removed },
@@ -144,7 +146,7 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
                 expired: exception.has_expired(Timestamp::now()),
                 locked: !source.may_loosen() && policy.lock_on(&exception.rule).is_some(),
                 // An agent may run this.
-                exception: exception.masked(),
+                exception: masked_policy::exception(exception, locations),
             });
         }
     }

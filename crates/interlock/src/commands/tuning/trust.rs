@@ -63,7 +63,12 @@ pub fn trust(args: &TrustArgs) -> Result<Status> {
 }
 
 fn digest(text: &str) -> Result<String, &'static str> {
-    let text = text.trim().to_lowercase();
+    // `sha256sum` prints the file's name after it.
+    let text = text
+        .split_whitespace()
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     let digits = text.strip_prefix("sha256:").unwrap_or(&text);
     if digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
         Ok(digits.to_owned())

@@ -14,7 +14,7 @@ use crate::output::{Status, Tone, say, say_json, warn};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Chain {
+pub enum ChainState {
     Intact,
     /// What is here is unchanged, and something is not here.
     Incomplete,
@@ -26,7 +26,7 @@ pub enum Chain {
 pub struct Checked {
     #[serde(flatten)]
     pub machine: Machine,
-    pub chain: Chain,
+    pub chain: ChainState,
     pub first: Option<u64>,
     pub head: Option<u64>,
     pub sealed: u64,
@@ -73,7 +73,7 @@ pub fn verify(args: &VerifyArgs) -> Result<Status> {
         warn("there are no receipts and no checkpoints to verify");
         return Ok(Status::Untested);
     }
-    let has_finding = |it: &Checked| it.chain != Chain::Intact || it.contradiction_count > 0;
+    let has_finding = |it: &Checked| it.chain != ChainState::Intact || it.contradiction_count > 0;
     Ok(Status::finding_if(
         unreadable.0 > 0 || checked.iter().any(has_finding),
     ))
@@ -99,9 +99,9 @@ impl Checked {
         Self {
             machine: Machine::clone(&history.machine),
             chain: match (is_damaged, problems.is_empty()) {
-                (true, _) => Chain::Damaged,
-                (false, false) => Chain::Incomplete,
-                (false, true) => Chain::Intact,
+                (true, _) => ChainState::Damaged,
+                (false, false) => ChainState::Incomplete,
+                (false, true) => ChainState::Intact,
             },
             first: range.as_ref().map(|range| *range.start()),
             head: range.as_ref().map(|range| *range.end()),
@@ -116,9 +116,9 @@ impl Checked {
     /// Its state in a word, and what that is said of.
     pub fn headline(&self) -> (&'static str, String) {
         let state = match self.chain {
-            Chain::Intact => "Intact",
-            Chain::Incomplete => "Incomplete",
-            Chain::Damaged => "Damaged",
+            ChainState::Intact => "Intact",
+            ChainState::Incomplete => "Incomplete",
+            ChainState::Damaged => "Damaged",
         };
         let Some((first, head)) = self.first.zip(self.head) else {
             return (state, "no receipts".to_owned());
@@ -133,7 +133,7 @@ impl Checked {
 
     pub fn print(&self) -> io::Result<()> {
         let (state, extent) = self.headline();
-        let tone = if self.chain == Chain::Intact {
+        let tone = if self.chain == ChainState::Intact {
             Tone::Good
         } else {
             Tone::Bad

@@ -184,3 +184,25 @@ fn a_fleets_bundle_counts_the_period_alone_and_keeps_the_damage_in_it() {
     ]);
     assert_eq!(said.status, 1);
 }
+
+#[test]
+fn a_period_without_a_status_claims_no_coverage_and_still_has_its_exceptions() {
+    let home = busy();
+    home.write(USER_POLICY, POLICY);
+    home.shell(HARMLESS);
+    let until = Timestamp::now().to_string();
+    home.run(&["audit", "--until", &until, "--out", "bundle"])
+        .assert_mentions(&["With no status to tell: 1.", "lowered verdicts: 1."]);
+}
+
+#[test]
+fn damage_that_the_evidence_cannot_hold_still_fails_the_check() {
+    let home = busy();
+    let own = super::printed(&home);
+    let edited = own.lines().last().unwrap().replace("enforce", "observe");
+    home.write("logs.json", format!("{own}{edited}\n"));
+    home.run(&["audit", "logs.json", "--out", "bundle"]);
+    let said = home.run(&["audit", "--verify", "bundle"]);
+    said.assert_mentions(&["a status does not match its signature"]);
+    assert_eq!(said.status, 1);
+}

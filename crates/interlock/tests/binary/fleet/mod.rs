@@ -7,12 +7,13 @@ use std::fs;
 use std::io::Write;
 
 use interlock_core::Entry;
-use interlock_store::Durability;
+use interlock_store::{DataFolder, Durability, Purpose};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::export::server::Server;
 use crate::export::{SETTINGS, contradict, destination, otlp_json, segments};
-use crate::support::{DENIED, HARMLESS, HELD, Home, USER_POLICY};
+use crate::support::{DENIED, HARMLESS, HELD, Home, SECRET, USER_POLICY};
 
 /// One with the hook installed in Claude Code.
 pub fn guarded() -> Home {
@@ -176,7 +177,12 @@ fn a_file_that_is_no_export_is_named_and_not_quoted() {
 fn every_change_to_a_machines_record_shows() {
     type Change<'a> = &'a dyn Fn(&Home);
     let cut = |home: &Home| edit_ledger(home, |text| without_line(text, DENIED));
-    let changes: [(Change, &str, &str); 5] = [
+    let changes: [(Change, &str, &str); 6] = [
+        (
+            &|home| edit_ledger(home, |text| text.replace(HARMLESS, "true")),
+            "tampered",
+            "its own copy does not verify",
+        ),
         (&cut, "tampered", "the chain was cut"),
         (
             &|home| {
@@ -216,7 +222,9 @@ fn every_change_to_a_machines_record_shows() {
         let before = collected(&home, &collector);
         change(&home);
         let machine = judged(before + &collected(&home, &collector));
-        assert_eq!(kinds(&machine), [kind], "{machine}");
+        let mut expected = vec!["tampered", kind];
+        expected.dedup();
+        assert_eq!(kinds(&machine), expected, "{machine}");
         assert!(
             machine["problems"].to_string().contains(detail),
             "{machine}"
@@ -275,4 +283,140 @@ fn a_machine_that_never_sent_anything_is_found_from_an_inventory() {
         said.status == 1 && !said.stdout.contains('\u{1b}'),
         "{said:?}"
     );
+}
+
+#[test]
+fn an_account_with_only_a_projects_hook_is_unguarded() {
+    let home = Home::new();
+    home.write("~/.claude/settings.json", "{}");
+    home.run_as_script(&["install", "claude-code", "--project"]);
+    home.shell(HARMLESS);
+    assert_eq!(kinds(&judged(printed(&home))), ["not-enforcing"]);
+}
+
+#[test]
+fn a_users_own_label_and_lock_do_not_pass_for_the_managed_ones() {
+    let home = guarded();
+    home.write(USER_POLICY, "label = 'spring'\nlock.rules = true");
+    let lead = Home::new();
+    lead.write("a.jsonl", printed(&home));
+    let said = lead.run(&["fleet", "a.jsonl", "--policy", "spring", "--json"]);
+    let machine = &said.json()["machines"][0];
+    assert_eq!(kinds(machine), ["old-policy"]);
+    assert_eq!(machine["status"]["policy"]["lock"]["rules"], false);
+}
+
+/// The last status in `text`, changed and signed again by its machine.
+fn signed_anew(home: &Home, text: &str, change: impl Fn(&mut Value)) -> String {
+    let (before, line) = text.trim_end().rsplit_once('\n').unwrap();
+    let mut status: Value = serde_json::from_str(line).unwrap();
+    for key in ["version", "kind", "signature"] {
+        status.as_object_mut().unwrap().remove(key);
+    }
+    change(&mut status);
+    let members = status.to_string();
+    let members = &members[1..members.len() - 1];
+    let signed = format!(r#"{{"version":1,"kind":"status",{members}"#);
+    let signer = DataFolder::new(home.data("")).keys().signer().unwrap();
+    let signature = json!(signer.sign(Purpose::Status, signed.as_bytes()).unwrap());
+    format!("{before}\n{signed},\"signature\":{signature}}}\n")
+}
+
+#[test]
+fn a_clock_that_was_put_right_and_a_newer_release_are_no_tampering() {
+    let home = busy();
+    let ahead = signed_anew(&home, &printed(&home), |status| {
+        status["time"] = json!(Timestamp::now() + SignedDuration::from_hours(3));
+    });
+    home.shell(HARMLESS);
+    assert_eq!(kinds(&judged(ahead + &printed(&home))), [""; 0]);
+
+    let newer = signed_anew(&home, &printed(&home), |status| {
+        status["policy"]["lock"]["more"] = json!(true);
+    });
+    assert_eq!(kinds(&judged(newer)), ["no-status"]);
+}
+
+#[test]
+fn receipts_from_before_a_destinations_start_are_not_missing() {
+    let home = busy();
+    let collector = Server::start(vec![]);
+    home.write(SETTINGS, destination("otlp", &collector.url()));
+    home.run(&["export", "--send", "--since", "2999-01-01"]);
+    let machine = judged(collected(&home, &collector));
+    assert_eq!(kinds(&machine), [""; 0]);
+    assert_eq!(machine["status"]["head"]["seq"], 4);
+}
+
+#[test]
+fn a_credential_in_an_exception_reaches_no_collector() {
+    let home = guarded();
+    let mut policy = String::new();
+    for command in [
+        "echo hunter | docker login --password-stdin",
+        &format!("tool {SECRET}"),
+    ] {
+        let command = json!(command);
+        policy += &format!(
+            "[[exception]]\nrule = 'system.elevate'\nreason = 'Mine'\ncommand = {command}\n"
+        );
+    }
+    home.write(USER_POLICY, policy);
+    home.shell(HARMLESS);
+    let sent = collected(&home, &Server::start(vec![]));
+    assert_eq!(sent.matches("docker login").count(), 2, "{sent}");
+    assert!(!sent.contains("hunter") && !sent.contains(SECRET), "{sent}");
+}
+
+#[test]
+fn a_sessions_report_names_the_receipts_that_an_export_lacks() {
+    let home = busy();
+    let session = home.decisions().remove(0).session;
+    let lead = Home::new();
+    lead.write("a.jsonl", without_line(&printed(&home), r#""seq":3,"#));
+    let said = lead.run(&["report", "a.jsonl", "--session", &session]);
+    said.assert_mentions(&["records 3 to 3 are not in the export"]);
+    assert_eq!(said.status, 1);
+}
+
+#[test]
+fn a_record_that_was_deleted_with_its_key_shows_until_it_is_old_news() {
+    let home = busy();
+    let before = printed(&home);
+    fs::remove_dir_all(home.data("")).unwrap();
+    let lead = Home::new();
+    lead.write("a.jsonl", before + &printed(&home));
+    lead.run(&["fleet", "a.jsonl"])
+        .assert_mentions(&["Tampered (1)", "record and key were replaced"]);
+    let later = lead.run(&["fleet", "a.jsonl", "--since", &Timestamp::now().to_string()]);
+    assert!(!later.stdout.contains("Tampered"), "{later:?}");
+}
+
+#[test]
+fn lifting_a_denial_or_the_masking_shows_and_everyday_tuning_does_not() {
+    let lift = |rule: &str| format!("[[exception]]\nrule = '{rule}'\nreason = 'Mine'\n");
+    for (policy, expected) in [
+        ("output.secrets = 'off'".to_owned(), vec!["loosened"]),
+        (
+            "verdicts.'secret.show' = 'ask'".to_owned(),
+            vec!["loosened"],
+        ),
+        (lift("guard.operate"), vec!["loosened"]),
+        (lift("secret.show") + "path = '.env.test'", vec![]),
+        (lift("git.force-push"), vec![]),
+    ] {
+        let home = guarded();
+        home.write(USER_POLICY, &policy);
+        assert_eq!(kinds(&judged(printed(&home))), expected, "{policy}");
+    }
+}
+
+#[test]
+fn a_receipt_counts_once_although_a_bare_export_repeats_it() {
+    let home = busy();
+    let lead = Home::new();
+    lead.write("a.jsonl", printed(&home));
+    lead.write("b.jsonl", home.run(&["export"]).stdout);
+    let report = lead.run(&["report", "a.jsonl", "b.jsonl", "--json"]).json();
+    assert_eq!(report["calls"], 3);
 }

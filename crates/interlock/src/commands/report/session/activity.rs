@@ -1,6 +1,7 @@
 //! What a session's calls add up to. Nothing here is escaped.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use interlock_core::facts::{Payload, Place, Reach};
@@ -50,6 +51,8 @@ pub struct Activity {
     pub observed: Vec<Call>,
     pub contradictions: Vec<Call>,
     pub gaps: Vec<Gap>,
+    /// The numbers of receipts that an export lacks.
+    pub missing: Vec<RangeInclusive<u64>>,
     /// None for an export, since snapshots stay on their machine.
     pub undoable: Option<Vec<ReceiptId>>,
 }
@@ -61,8 +64,19 @@ pub type Touches = BTreeMap<String, Touch>;
 pub struct Touch {
     pub how: BTreeSet<String>,
     pub receipts: Vec<ReceiptId>,
-    /// False if the agent reported none of those calls, which then may not have run.
-    pub reported: bool,
+    /// The most that is known of any of those calls.
+    pub certainty: Certainty,
+}
+
+/// Whether a foreseen effect took place.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Certainty {
+    #[default]
+    NoSignal,
+    /// The call may have ended before it came that far.
+    CallFailed,
+    Reported,
 }
 
 #[derive(Serialize)]
@@ -77,8 +91,7 @@ pub struct Call {
 /// What is known of whether a call ran.
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
-    Ran,
-    Unreported,
+    WentAhead(Certainty),
     Stopped(&'static str),
 }
 
@@ -152,11 +165,10 @@ impl Activity {
                 .map(|it| it.rule.clone()),
             what: what.to_owned(),
         };
-        let fate = fate(call, decided);
-        if let Fate::Stopped(how) = fate {
-            self.stopped.push(described(how));
-            return;
-        }
+        let certainty = match fate(call, decided) {
+            Fate::WentAhead(certainty) => certainty,
+            Fate::Stopped(how) => return self.stopped.push(described(how)),
+        };
         if let Some(contradiction) = call.contradiction {
             self.contradictions.push(described(contradiction.summary()));
         } else if matches!(treatment, Treatment::WouldHold | Treatment::WouldDeny) {
@@ -172,7 +184,7 @@ impl Activity {
         for effect in decided.analysis.iter() {
             if let Some((touches, how)) = self.place_for(effect) {
                 let target = effect.target.text().unwrap_or(UNKNOWN_TARGET);
-                touch(touches, target, &how, &receipt.id).reported |= fate == Fate::Ran;
+                touch(touches, target, &how, &receipt.id, certainty);
             }
         }
     }
@@ -228,7 +240,13 @@ impl Activity {
             names.push(exposure.titles());
         }
         for name in names {
-            touch(touches, &name, "in a tool's output", id).reported = true;
+            touch(
+                touches,
+                &name,
+                "in a tool's output",
+                id,
+                Certainty::Reported,
+            );
         }
     }
 
@@ -255,7 +273,13 @@ impl Activity {
                     _ => "write",
                 };
                 let path = slashed(&change.path);
-                touch(&mut self.files_changed, &path, how, &call.header.id).reported = true;
+                touch(
+                    &mut self.files_changed,
+                    &path,
+                    how,
+                    &call.header.id,
+                    Certainty::Reported,
+                );
             }
         }
         self.undoable = Some(undoable);
@@ -268,21 +292,22 @@ fn fate(call: &WithOutcome, decided: &Decided) -> Fate {
         decided.answer.verdict,
         decided.decision.verdict,
     ) {
-        _ if call.contradiction.is_some() => Fate::Ran,
+        _ if call.contradiction.is_some() => Fate::WentAhead(Certainty::Reported),
         (_, Verdict::Deny, Verdict::Deny) => Fate::Stopped("denied"),
         (_, Verdict::Deny, _) => Fate::Stopped("held, and refused"),
         (Some(Outcome::Refused), ..) => Fate::Stopped("refused"),
-        (Some(Outcome::Ran | Outcome::Failed), ..) => Fate::Ran,
+        (Some(Outcome::Ran), ..) => Fate::WentAhead(Certainty::Reported),
+        (Some(Outcome::Failed), ..) => Fate::WentAhead(Certainty::CallFailed),
         (None, Verdict::Ask, _) => Fate::Stopped("held, and never reported as run"),
-        (None | Some(Outcome::ReportedComplete), ..) => Fate::Unreported,
+        (None | Some(Outcome::ReportedComplete), ..) => Fate::WentAhead(Certainty::NoSignal),
     }
 }
 
-fn touch<'a>(touches: &'a mut Touches, target: &str, how: &str, id: &ReceiptId) -> &'a mut Touch {
+fn touch(touches: &mut Touches, target: &str, how: &str, id: &ReceiptId, certainty: Certainty) {
     let touch = touches.entry(target.to_owned()).or_default();
     touch.how.insert(how.to_owned());
     if !touch.receipts.contains(id) {
         touch.receipts.push(id.clone());
     }
-    touch
+    touch.certainty = touch.certainty.max(certainty);
 }

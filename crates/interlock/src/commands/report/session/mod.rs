@@ -4,6 +4,7 @@ mod activity;
 mod text;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -29,6 +30,7 @@ type Key = (String, Option<Arc<Machine>>);
 struct Found {
     sessions: BTreeMap<Key, Vec<Record>>,
     gaps: Vec<(Option<Arc<Machine>>, Gap)>,
+    missing: BTreeMap<Arc<Machine>, Vec<RangeInclusive<u64>>>,
     unreadable: u64,
 }
 
@@ -42,6 +44,7 @@ pub fn report(args: &ReportArgs, id: Option<&str>, locations: &Locations) -> Res
     let ((session, machine), records) = found.take_only(&start)?;
 
     let mut activity = Activity::new(session, machine.as_deref().cloned());
+    activity.missing = found.missing_among(machine.as_ref(), &records);
     let mut remasker = Remasker::new(locations);
     for call in with_outcomes(records) {
         activity.add(&call.masked_again(&mut remasker));
@@ -59,7 +62,8 @@ pub fn report(args: &ReportArgs, id: Option<&str>, locations: &Locations) -> Res
     } else {
         text::print(&activity, locations)?;
     }
-    let is_incomplete = found.unreadable > 0 || !activity.gaps.is_empty();
+    let is_incomplete =
+        found.unreadable > 0 || !activity.missing.is_empty() || !activity.gaps.is_empty();
     Ok(Status::finding_if(
         is_incomplete || !activity.contradictions.is_empty(),
     ))
@@ -91,13 +95,17 @@ impl Found {
         let since = args.since.unwrap_or(Timestamp::MIN);
         let mut found = Self::default();
         if args.source.is_given() {
-            let unreadable = args.source.read_records(drop, |machine, record| {
-                if record.receipt.time >= since {
-                    found.add(Some(machine), record, start);
-                }
-                Ok(())
-            })?;
-            found.unreadable = unreadable.0;
+            let shortfall = args.source.read_records(
+                |_, _| {},
+                |machine, record| {
+                    if record.receipt.time >= since {
+                        found.add(Some(machine), record, start);
+                    }
+                    Ok(())
+                },
+            )?;
+            found.unreadable = shortfall.unreadable;
+            found.missing = shortfall.missing;
             return Ok(found);
         }
         let ledger = locations.data.ledger();
@@ -129,6 +137,21 @@ impl Found {
         }
     }
 
+    /// The numbers that a machine's chain lacks between these records, or next to them.
+    fn missing_among(
+        &self,
+        machine: Option<&Arc<Machine>>,
+        records: &[Record],
+    ) -> Vec<RangeInclusive<u64>> {
+        let numbers = || records.iter().map(|record| record.seq);
+        let before = numbers().min().unwrap_or(0).saturating_sub(1);
+        let after = numbers().max().unwrap_or(0).saturating_add(1);
+        let missing = machine.and_then(|machine| self.missing.get(machine));
+        let mut missing = missing.cloned().unwrap_or_default();
+        missing.retain(|range| *range.start() <= after && *range.end() >= before);
+        missing
+    }
+
     fn take_only(&mut self, start: &str) -> Result<(Key, Vec<Record>)> {
         if self.sessions.keys().any(|(id, _)| id == start) {
             self.sessions.retain(|(id, _), _| id == start);
@@ -136,7 +159,9 @@ impl Found {
         if self.sessions.len() > 1 {
             let mut names = Vec::new();
             for (id, machine) in self.sessions.keys().take(MAX_NAMED) {
-                let place = machine.as_ref().map(|machine| format!(" on {machine}"));
+                let place = machine
+                    .as_ref()
+                    .map(|machine| format!(" on {machine} ({:.15})", escape(machine.id())));
                 names.push(escape(id) + &place.unwrap_or_default());
             }
             bail!(

@@ -9,7 +9,7 @@ use interlock_core::text::{escape, shell_quote};
 use interlock_store::Locations;
 use jiff::Timestamp;
 
-use super::activity::{Activity, Call, Touch, Touches};
+use super::activity::{Activity, Call, Certainty, Touch, Touches};
 use crate::commands::explain::{self, section};
 use crate::output::{Tone, counted, fitted, local, say};
 
@@ -36,13 +36,16 @@ pub fn print(activity: &Activity, locations: &Locations) -> io::Result<()> {
     if !activity.contradictions.is_empty() {
         section("ENFORCEMENT FAILED", calls(&activity.contradictions), "")?;
     }
-    if !activity.gaps.is_empty() {
-        let gaps = activity.gaps.iter().map(explain::gap);
-        section(
-            "Gaps in the record, which may hide more",
-            gaps.collect(),
-            "",
-        )?;
+    let mut gaps: Vec<String> = activity.gaps.iter().map(explain::gap).collect();
+    for range in &activity.missing {
+        gaps.push(format!(
+            "records {} to {} are not in the export",
+            range.start(),
+            range.end()
+        ));
+    }
+    if !gaps.is_empty() {
+        section("Gaps in the record, which may hide more", gaps, "")?;
     }
     for (title, touches) in [
         ("Files changed", &activity.files_changed),
@@ -134,13 +137,15 @@ fn targets(touches: &Touches, scope: &Scope<'_>) -> Vec<String> {
         Touch {
             how,
             receipts,
-            reported,
+            certainty,
         },
     ) in touches
     {
         let mut notes = Vec::from_iter(how.iter().cloned());
-        if !reported {
-            notes.push("no signal".to_owned());
+        match certainty {
+            Certainty::NoSignal => notes.push("no signal".to_owned()),
+            Certainty::CallFailed => notes.push("perhaps not, since the call failed".to_owned()),
+            Certainty::Reported => {}
         }
         notes.extend(receipts.first().map(|first| match receipts.len() - 1 {
             0 => first.to_string(),
