@@ -310,14 +310,10 @@ fn an_export_goes_on_from_its_cursor() {
     fs::remove_file(home.data("keys/ed25519.pub")).unwrap();
     home.shell(HARMLESS);
     fine(&home, "export --send");
-    assert_eq!(
-        server
-            .taken()
-            .iter()
-            .map(|request| request.logs().len())
-            .sum::<usize>(),
-        1
-    );
+    let requests = server.taken();
+    let logs = requests.iter().flat_map(|request| request.logs());
+    let kinds = Vec::from_iter(logs.map(|log| log.attributes["interlock.kind"].clone()));
+    assert_eq!(kinds, ["policy", "decision", "status"]);
 }
 
 #[test]

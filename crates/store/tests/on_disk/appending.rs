@@ -214,7 +214,7 @@ fn a_stuck_lock_holder_is_given_up_on() {
     ));
     holder.unlock().unwrap();
     scratch.append(1, "c");
-    assert_eq!(outline(scratch.ledger.records()), ["a", "c"]);
+    assert_eq!(outline(scratch.ledger.records()), ["a", "gap of 1", "c"]);
 }
 
 #[test]

@@ -106,6 +106,7 @@ pub fn outline(items: impl Iterator<Item = Result<Record, StoreError>>) -> Vec<S
     let describe = |item: Result<Record, StoreError>| match item.map(|record| record.receipt.entry)
     {
         Ok(Entry::Decision(decided)) => decided.action.unwrap().to_string(),
+        Ok(Entry::Gap { receipts, .. }) => format!("gap of {receipts}"),
         Ok(_) => "repair".into(),
         Err(StoreError::Damaged { place, .. }) => {
             format!("damaged {}:{}", name(&place.file), place.line)

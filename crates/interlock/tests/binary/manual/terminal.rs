@@ -27,6 +27,7 @@ pub fn script(text: &str) -> Checked {
 
 /// The arguments of each `interlock` in a line of shell, once they are known to parse.
 fn invocations(line: &str) -> Result<Vec<String>, String> {
+    let line = &line.replace("$POLICY_SHA256", &"0".repeat(64));
     let words = shlex::split(line).ok_or_else(|| format!("the quotes of {line} do not close"))?;
     let mut found = Vec::new();
     for command in words.split(|word| ["&&", "||", "|", ";"].contains(&word.as_str())) {
