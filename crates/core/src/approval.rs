@@ -36,6 +36,9 @@ pub struct Approved {
     pub rules: BTreeSet<String>,
     pub reach: Reach,
     pub expires: Timestamp,
+    /// The session may work in this folder as in its project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
 }
 
 /// The approval that let a call pass.

@@ -65,6 +65,15 @@ impl Verdict {
     }
 }
 
+/// Whom a message is written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reader {
+    #[default]
+    Model,
+    /// At the agent's dialog.
+    Person,
+}
+
 /// More objections than this in one message bury the first.
 const MESSAGE_RULES: usize = 3;
 
@@ -145,12 +154,14 @@ impl Decision {
         }
     }
 
-    /// What would happen, which rules object, and what to do instead. Empty for a pass.
-    pub fn message(&self, verdict: Verdict) -> String {
-        let mut message = String::from(match verdict {
-            Verdict::Pass => return String::new(),
-            Verdict::Ask => "interlock held this for a person.",
-            Verdict::Deny => "interlock denied this.",
+    /// What would happen, and which rules object. A model is also told what to do instead. Empty
+    /// for a pass.
+    pub fn message(&self, verdict: Verdict, reader: Reader) -> String {
+        let mut message = String::from(match (verdict, reader) {
+            (Verdict::Pass, _) => return String::new(),
+            (Verdict::Ask, Reader::Model) => "interlock held this for a person.",
+            (Verdict::Ask, Reader::Person) => "interlock held this for you to decide.",
+            (Verdict::Deny, _) => "interlock denied this.",
         });
         let mut told: Vec<&Match> = Vec::new();
         for found in self.matches.iter().filter(|found| found.verdict >= verdict) {
@@ -159,7 +170,9 @@ impl Decision {
                 told.push(found);
             }
         }
-        if let Some(instead) = told.iter().find_map(|found| found.instead.as_ref()) {
+        if reader == Reader::Model
+            && let Some(instead) = told.iter().find_map(|found| found.instead.as_ref())
+        {
             message.push('\n');
             message.push_str(instead);
         }

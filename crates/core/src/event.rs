@@ -53,6 +53,8 @@ pub enum Lifecycle {
     ConfigChange {
         file: PathBuf,
     },
+    /// The user has given the agent another folder.
+    FolderAdded(PathBuf),
     /// The agent is showing a person a dialog about a call.
     Dialog(Dialog),
     /// An event that needs no judgement.

@@ -47,7 +47,7 @@ pub mod worth;
 pub use action::{Action, Dialect, FileChange, Operation, Replacement, Search, Shows};
 pub use approval::{Approved, Consent, Reach, UsedApproval};
 pub use contradiction::Contradiction;
-pub use decision::{Decision, Fault, Match, Mode, Risk, Verdict};
+pub use decision::{Decision, Fault, Match, Mode, Reader, Risk, Verdict};
 pub use effect::{Analysis, Effect, EffectKind, Target};
 pub use event::{Dialog, Event, Lifecycle, Outcome, Phase};
 pub use exposure::{CredentialKind, ExposedSecret, Exposure, Fingerprint, Handling};

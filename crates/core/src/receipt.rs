@@ -165,6 +165,9 @@ pub struct Decided {
     pub project: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<PathBuf>,
+    /// The folders that the session was given or approved, besides its project.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<PathBuf>,
     /// Absent when the input could not be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
@@ -183,6 +186,9 @@ pub struct Decided {
     /// Why a call that the policy holds was answered with a pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<UsedApproval>,
+    /// The ask was refused and queued, since the policy says that nobody is there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub queued: bool,
     /// The call was one that `prove` had asked for. Reports leave it out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe: bool,

@@ -42,6 +42,8 @@ impl Decided {
             tool: _,
             project: _,
             cwd: _,
+            folders: _,
+            queued: _,
             mode: _,
             policy: _,
             model: _,

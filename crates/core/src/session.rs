@@ -26,6 +26,12 @@ pub struct Step {
 pub struct Session {
     /// Pinned at the first event, since later directories can be the model's choice.
     pub roots: Vec<PathBuf>,
+    /// The other folders that the user gave the agent.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub folders: BTreeSet<PathBuf>,
+    /// Those that a person approved for the session, each with when that ends.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub approved_folders: BTreeMap<PathBuf, Timestamp>,
     pub labels: BTreeMap<Label, Step>,
     /// Hosts that the session has sent data to.
     pub hosts: BTreeSet<String>,
@@ -39,6 +45,15 @@ pub struct Session {
     /// The latest calls that were put to a person, until the agent reports that one ran.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub held: Vec<Held>,
+}
+
+impl Session {
+    /// Those besides its roots in which it may work at this time.
+    pub fn added_folders(&self, now: Timestamp) -> Vec<PathBuf> {
+        let approved = self.approved_folders.iter().filter(|(_, end)| now < **end);
+        let approved = approved.map(|(folder, _)| folder);
+        self.folders.iter().chain(approved).cloned().collect()
+    }
 }
 
 /// A call that waits for a person's answer.

@@ -39,6 +39,7 @@ fn enforced(layers: &[(Layer, &str)]) -> Verdict {
     let scope = Scope {
         home: Path::new("/home/dev"),
         project: Some(Path::new("/home/dev/shop")),
+        worktrees: &[],
         command: Some("git reset --hard"),
         now: "2030-06-01T00:00:00Z".parse().unwrap(),
     };
@@ -283,12 +284,11 @@ fn a_managed_policy_can_require_confinement_and_lock_its_profile() {
          exception = [{ rule = 'confine.required', reason = 'mine' },\n\
          { rule = 'confine.read', path = '~/.aws', reason = 'mine' },\n\
          { rule = 'secret.show', path = '~/.ssh', reason = 'mine' }]";
-    let scope = Scope {
-        home: Path::new("/home/dev"),
-        project: None,
-        command: None,
-        now: "2030-06-01T00:00:00Z".parse().unwrap(),
-    };
+    let scope = Scope::new(
+        Path::new("/home/dev"),
+        None,
+        "2030-06-01T00:00:00Z".parse().unwrap(),
+    );
     let facts = Facts::NONE.confinement(Confinement::Missing);
     let mut analysis = Analysis::default();
     analysis.push(Effect::new(EffectKind::Confine, Target::Unknown, facts));

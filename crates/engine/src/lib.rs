@@ -7,6 +7,8 @@
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
+pub mod advice;
+pub mod agent_processes;
 pub mod approval;
 pub mod binary_path;
 pub mod client_version;
@@ -25,3 +27,4 @@ pub mod relay;
 pub mod sealing;
 pub mod threats;
 pub mod undo;
+pub mod workspace;

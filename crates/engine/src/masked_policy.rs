@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::Dialect;
 use interlock_core::mask::{hide_known, mask};
-use interlock_core::policy::{Exception, Policy};
+use interlock_core::policy::{Exception, Policy, from_home};
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::without_bom;
 use interlock_effects::{command_without_credentials, redacted_command};
@@ -49,7 +49,7 @@ pub(crate) fn archive(policy: &Policy, digest: &str, locations: &Locations, know
 fn projects<'a>(exceptions: impl IntoIterator<Item = &'a Exception>, home: &Path) -> Vec<PathBuf> {
     let mut projects = Vec::new();
     for project in exceptions.into_iter().filter_map(|it| it.project.as_ref()) {
-        projects.push(home.join(project.strip_prefix("~").unwrap_or(project)));
+        projects.push(from_home(project, home));
     }
     projects.sort();
     projects.dedup();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use interlock_core::mask::mask;
 use interlock_core::policy::{Layer, Policy, PolicyError};
 use interlock_core::text::{escape, sha256_hex, shorten, shown};
+use interlock_core::{Decision, Fault};
 use interlock_os::read;
 use interlock_store::{Locations, MAX_POLICY_BYTES, PolicyCopy, project_policy};
 use serde::Serialize;
@@ -171,6 +172,14 @@ impl Policies {
             .iter()
             .find(|problem| problem.remedy == Remedy::AskAlways)
             .map(|problem| problem.error.as_str())
+    }
+
+    /// Holds the call if a layer that does not load may have forbidden it.
+    pub(crate) fn with_faults(&self, decision: Decision) -> Decision {
+        match self.broken() {
+            Some(error) => decision.with_fault(Fault::BrokenPolicy, error),
+            None => decision,
+        }
     }
 
     fn add_file(&mut self, locations: &Locations, layer: Layer, file: &Path, copies: Copies) {

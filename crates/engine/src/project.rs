@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use interlock_core::policy::Policy;
 use interlock_os::path::Canonical;
+
+use crate::machine::git::Repo;
 
 /// Widens a start folder to the git worktree around it. A home, or anything above one, is never
 /// widened to.
@@ -22,6 +25,33 @@ pub fn widen(start: &Path, home: &Path) -> PathBuf {
 /// Whether a folder can be a project: a home or `/` cannot.
 pub fn is_project(root: &Path, home: &Path) -> bool {
     !home.starts_with(root) && !home.canonical().is_ok_and(|home| home.starts_with(root))
+}
+
+/// The other worktrees of a project's repository.
+fn other_worktrees(project: &Path, home: &Path) -> Vec<PathBuf> {
+    let of = |root: &Path| {
+        let repo = Repo::at(root, home);
+        repo.map(|repo| repo.other_worktrees()).unwrap_or_default()
+    };
+    let mut others = of(project);
+    // Any folder can claim to belong to a repository, so the repository must list it too.
+    others.retain(|other| of(other).iter().any(|listed| listed == project));
+    others
+}
+
+/// Those whose exceptions hold in `project`. Nothing is read unless an exception names another project.
+pub fn worktrees_for_exceptions(
+    policy: &Policy,
+    project: Option<&Path>,
+    home: &Path,
+) -> Vec<PathBuf> {
+    let mut named = policy
+        .exceptions()
+        .filter_map(|(_, it)| it.project.as_deref());
+    match project {
+        Some(project) if named.any(|it| it != project) => other_worktrees(project, home),
+        _ => Vec::new(),
+    }
 }
 
 pub fn current_folder() -> anyhow::Result<PathBuf> {

@@ -3,12 +3,11 @@
 //!
 //! The hook denies an agent these commands, but keystrokes sent to a running shell fire no hook.
 
-mod agents;
-
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use interlock_agents::capabilities;
+use interlock_engine::agent_processes;
 use interlock_os::processes::{self, Process};
 
 const MAX_ANSWER_LENGTH: u64 = 1024;
@@ -35,6 +34,12 @@ impl Person {
 
     /// Asks `question [y/N]`. Anything but a yes is a no.
     pub fn confirms(&self, question: &str) -> io::Result<bool> {
+        let answer = self.answer(question)?;
+        Ok(answer.is_some_and(|answer| is_yes(answer.as_bytes())))
+    }
+
+    /// Asks the same, and gives the answer in lower case. None once the input has ended.
+    pub fn answer(&self, question: &str) -> io::Result<Option<String>> {
         // What was typed or pasted before the question is no answer to it.
         processes::discard_input()?;
         write!(io::stdout(), "{question} [y/N] ")?;
@@ -44,7 +49,8 @@ impl Person {
             .lock()
             .take(MAX_ANSWER_LENGTH)
             .read_until(b'\n', &mut answer)?;
-        Ok(is_yes(&answer))
+        let text = String::from_utf8_lossy(&answer).trim().to_lowercase();
+        Ok((!answer.is_empty()).then_some(text))
     }
 }
 
@@ -64,7 +70,7 @@ pub fn ensure_not_beneath_agent(deed: &str) -> Result<()> {
 fn ensure_no_agent(above: &[Process], deed: &str) -> Result<()> {
     if let Some((runtime, id)) = above
         .iter()
-        .find_map(|process| Some((agents::run_by(process)?, process.id)))
+        .find_map(|process| Some((agent_processes::run_by(process)?, process.id)))
     {
         let title = capabilities(runtime).title;
         bail!(

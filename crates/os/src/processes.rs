@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use interlock_core::text::slashed;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
@@ -87,6 +88,20 @@ fn list(which: ProcessesToUpdate<'_>) -> Option<System> {
 fn inspect<T>(id: u32, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
     let id = Pid::from_u32(id);
     list(ProcessesToUpdate::Some(&[id]))?.process(id).map(read)
+}
+
+/// Starts a program that may outlive this one, and holds none of its streams open.
+pub fn start_in_background(command: &mut Command) -> io::Result<()> {
+    system::keep_streams_from_children();
+    system::process_group::detach(command);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let mut child = command.spawn()?;
+    // A process that stays must not collect dead children.
+    std::thread::Builder::new().spawn(move || child.wait())?;
+    Ok(())
 }
 
 /// None if it has gone or is hidden.

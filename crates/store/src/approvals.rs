@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use interlock_core::{Approved, ReceiptId};
-use interlock_os::write::{create_private_dir, entries, unless_missing};
+use interlock_os::write::{cautious, create_private_dir, entries, unless_missing};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,28 @@ use crate::lock::Lock;
 use crate::{Durability, StoreError, document};
 
 const APPROVAL_VERSION: u32 = 1;
-const WAITS_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// Looking for expired calls at every ask would make asks slower as more of them wait.
+const PRUNE_INTERVAL: Duration = Duration::from_secs(60 * 60);
+
+/// How long a held call waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    Usual,
+    /// For a person who is away, perhaps over a weekend.
+    Queued,
+}
+
+impl Wait {
+    const ALL: [Self; 2] = [Self::Usual, Self::Queued];
+
+    fn limit(self) -> Duration {
+        match self {
+            Self::Usual => DAY,
+            Self::Queued => 7 * DAY,
+        }
+    }
+}
 
 /// What an approval is bound to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +78,9 @@ pub struct Grant {
     /// The marks of the call that used up a single approval, which its agent may show again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub used_by: Vec<String>,
+    /// For the approval of a folder: the name under which its session's state is stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_key: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +92,7 @@ struct Stored<T> {
 
 #[derive(Clone, Debug)]
 pub struct Approvals {
-    waiting: PathBuf,
+    dir: PathBuf,
     granted: PathBuf,
     lock: PathBuf,
 }
@@ -76,42 +100,69 @@ pub struct Approvals {
 impl Approvals {
     pub(crate) fn at(dir: &Path) -> Self {
         Self {
-            waiting: dir.join("waiting"),
+            dir: dir.to_owned(),
             granted: dir.join("granted"),
             lock: dir.join("lock"),
         }
     }
 
-    pub fn hold(&self, call: &Waiting) -> Result<(), StoreError> {
-        write(
-            &self.waiting,
-            &format!("{}-{}", call.binding.digest, call.held),
-            call,
-            Durability::Buffered,
-        )?;
-        // Housekeeping: what it fails to remove is only clutter.
-        for path in files(&self.waiting).into_iter().flatten() {
-            drop(remove_if_old(&path, WAITS_FOR));
-        }
+    pub fn hold(&self, call: &Waiting, wait: Wait) -> Result<(), StoreError> {
+        let name = format!("{}-{}", call.binding.digest, call.held);
+        write(&self.folder(wait), &name, call, Durability::Buffered)?;
+        self.prune_if_due();
         Ok(())
+    }
+
+    /// What it fails to remove is only clutter.
+    fn prune_if_due(&self) {
+        let stamp = self.dir.join("pruned");
+        drop(remove_if_old(&stamp, PRUNE_INTERVAL));
+        if cautious()
+            .write(true)
+            .create_new(true)
+            .open(&stamp)
+            .is_err()
+        {
+            return;
+        }
+        for wait in Wait::ALL {
+            for path in files(&self.folder(wait)).into_iter().flatten() {
+                drop(remove_if_old(&path, wait.limit()));
+            }
+        }
+    }
+
+    fn folder(&self, wait: Wait) -> PathBuf {
+        self.dir.join(match wait {
+            Wait::Usual => "waiting",
+            Wait::Queued => "queued",
+        })
     }
 
     /// In no order. A file that does not load hides no other.
     pub fn waiting(&self) -> Result<Vec<Result<Waiting, StoreError>>, StoreError> {
-        let fresh = files(&self.waiting)?
-            .into_iter()
-            .filter(|path| !is_old(path, WAITS_FOR).unwrap_or(false));
-        Ok(fresh.filter_map(|path| read(&path).transpose()).collect())
+        let mut calls = Vec::new();
+        for wait in Wait::ALL {
+            for path in files(&self.folder(wait))? {
+                if !is_old(&path, wait.limit()).unwrap_or(false) {
+                    calls.extend(read(&path).transpose());
+                }
+            }
+        }
+        Ok(calls)
     }
 
     pub fn is_anything_waiting(&self) -> bool {
-        entries(&self.waiting).is_ok_and(|mut entries| entries.next().is_some())
+        let has_entry =
+            |wait| entries(&self.folder(wait)).is_ok_and(|mut all| all.next().is_some());
+        Wait::ALL.into_iter().any(has_entry)
     }
 
     /// Ends the wait of every call with this digest. False if there was none.
     pub fn dismiss(&self, digest: &str) -> Result<bool, StoreError> {
         let mut found = false;
-        for path in files(&self.waiting)? {
+        let [usual, queued] = Wait::ALL.map(|wait| files(&self.folder(wait)));
+        for path in usual?.into_iter().chain(queued?) {
             if path
                 .file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(digest.as_bytes()))

@@ -1,17 +1,17 @@
 //! How far one destination has acknowledged the record.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{File, TryLockError};
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use http::Uri;
 use interlock_core::text::{sha256_hex, shown};
-use interlock_os::write::{cautious, open_making_folder};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Durability, Record, document};
+use crate::lock::{Lock, Sharing};
+use crate::{Durability, Record, StoreError, document};
 
 const VERSION: u32 = 1;
 
@@ -88,7 +88,7 @@ impl Mark {
 /// Keeps other exporters from this destination for as long as it lives.
 pub struct CursorFile {
     path: PathBuf,
-    _lock: File,
+    _lock: Lock,
 }
 
 pub struct ExportCursors {
@@ -105,17 +105,12 @@ impl ExportCursors {
         document::read(&self.dir.join(format!("{key}.json")), VERSION).ok()?
     }
 
-    pub fn lock(&self, key: &str) -> Result<CursorFile> {
+    pub fn lock(&self, key: &str, wait: Duration) -> Result<CursorFile> {
         let path = self.dir.join(format!("{key}.json"));
-        let lock = open_making_folder(
-            &path.with_extension("lock"),
-            cautious().read(true).write(true).create(true),
-        );
-        let lock = lock.with_context(|| shown(&self.dir))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(CursorFile { path, _lock: lock }),
-            Err(TryLockError::WouldBlock) => bail!("another `interlock export` is sending here"),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| shown(&self.dir)),
+        match Lock::wait(&path.with_extension("lock"), Sharing::Exclusive, wait) {
+            Ok(lock) => Ok(CursorFile { path, _lock: lock }),
+            Err(StoreError::Busy { .. }) => bail!("another `interlock export` is sending here"),
+            Err(error) => Err(error.into()),
         }
     }
 }

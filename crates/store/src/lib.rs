@@ -54,7 +54,7 @@ mod tool_pins;
 mod trust;
 mod verify;
 
-pub use approvals::{Approvals, Binding, Grant, Waiting};
+pub use approvals::{Approvals, Binding, Grant, Wait, Waiting};
 pub use asks::{AskEvent, Asks, DialogReport};
 pub use bookmark::Bookmark;
 pub use calls::{Calls, OpenCall};

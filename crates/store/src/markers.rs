@@ -47,6 +47,10 @@ pub enum Marker<'a> {
     AwaitsRepeat(&'a CallKey),
     /// The call got a decision that its report will not find.
     Unpairable(&'a CallKey),
+    /// A call with this digest has waited for an approval.
+    Waiting(&'a str),
+    /// A person has been told that the call is held.
+    Notified(&'a CallKey),
     /// `prove` is about to make the call with this command or path.
     Probe(Runtime, &'a str),
     /// That proof is not over. It outlasts the use of [`Self::Probe`], since each registration is
@@ -99,6 +103,8 @@ impl fmt::Display for Marker<'_> {
             Self::AwaitsFollowUp(call) => write!(out, "passed\n{call}"),
             Self::AwaitsRepeat(call) => write!(out, "failed\n{call}"),
             Self::Unpairable(call) => write!(out, "unpairable\n{call}"),
+            Self::Waiting(digest) => write!(out, "waiting\n{digest}"),
+            Self::Notified(call) => write!(out, "notified\n{call}"),
             Self::Probe(runtime, subject) => write!(out, "probe\n{runtime}\n{subject}"),
             Self::ProofUnderWay(runtime, subject) => {
                 write!(out, "under way\nprobe\n{runtime}\n{subject}")

@@ -6,7 +6,7 @@ use interlock_core::{
     Action, Dialect, Dialog, Event, Lifecycle, Operation, Outcome, Phase, Runtime,
 };
 
-use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG};
+use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG, FOLDER_ADDED};
 use crate::Ambient;
 use crate::decode::{event, folder, lifecycle};
 use crate::fields::{Fields, Malformed};
@@ -62,6 +62,7 @@ pub(super) fn decode(
         "PermissionDenied" => call.after(action(), Outcome::Refused),
         DIALOG => Phase::Lifecycle(Lifecycle::Dialog(Dialog::Call(action()?))),
         CONFIG_CHANGE => Phase::Lifecycle(config_change(payload, cwd.as_deref())),
+        FOLDER_ADDED => Phase::Lifecycle(folder_added(payload)),
         _ => lifecycle(name),
     };
     Ok(event(
@@ -71,6 +72,14 @@ pub(super) fn decode(
         cwd,
         project.map(Path::to_owned),
     ))
+}
+
+/// Only a person can type `/add-dir`. The other source is a tool that the model may call.
+fn folder_added(payload: &Fields<'_>) -> Lifecycle {
+    match (payload.text("source").as_deref(), payload.text("directory")) {
+        (Some("slash_command"), Some(folder)) => Lifecycle::FolderAdded(folder.into()),
+        _ => Lifecycle::Other,
+    }
 }
 
 fn config_change(payload: &Fields<'_>, cwd: Option<&Path>) -> Lifecycle {

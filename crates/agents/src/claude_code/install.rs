@@ -1,6 +1,6 @@
 //! Which files and events register the hook with Claude Code.
 
-use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG, settings};
+use super::{BEFORE_TOOL, CONFIG_CHANGE, DIALOG, FOLDER_ADDED, settings};
 use crate::edit::Syntax;
 use crate::install::{Entry, Handler, HookFile, Layout, Plan, Scope, Site};
 
@@ -12,6 +12,7 @@ pub(super) fn plan(site: &Site) -> Plan {
         "SessionStart",
         "SessionEnd",
         CONFIG_CHANGE,
+        FOLDER_ADDED,
     ];
     let mut entries = vec![Entry::new(
         BEFORE_TOOL,

@@ -18,6 +18,7 @@ use crate::{AskSupport, Capabilities, FailClosed, OutputControl};
 
 const BEFORE_TOOL: &str = "PreToolUse";
 const DIALOG: &str = "PermissionRequest";
+const FOLDER_ADDED: &str = "DirectoryAdded";
 const CONFIG_CHANGE: &str = "ConfigChange";
 
 pub(crate) static ADAPTER: Adapter = Adapter {

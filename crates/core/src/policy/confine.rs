@@ -114,7 +114,7 @@ impl Policy {
     }
 
     /// The verdict and the floor of the rules with this id.
-    fn bounds_of(&self, id: &str, kind: EffectKind) -> (Verdict, Verdict) {
+    pub(super) fn bounds_of(&self, id: &str, kind: EffectKind) -> (Verdict, Verdict) {
         let rules = self.rules(kind);
         let named = rules.iter().filter(|active| active.rule.id == id);
         let bounds = named.map(|active: &Active<'_>| self.bounds(active));

@@ -1,12 +1,12 @@
 //! Matches rules against a call's effects, and applies the exceptions and the floor.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::spelling::path_matches_by_letter;
-use super::{Active, AnyOf, Exception, Layer, Policy};
+use super::{Active, AnyOf, Exception, Layer, Policy, from_home};
 use crate::facts::When;
 use crate::mask::mask;
 use crate::os::System;
@@ -20,6 +20,8 @@ const MAX_TARGET_LENGTH: usize = 200;
 pub struct Scope<'a> {
     pub home: &'a Path,
     pub project: Option<&'a Path>,
+    /// The other worktrees of the project's repository, whose exceptions hold here too.
+    pub worktrees: &'a [PathBuf],
     /// For exceptions only: rules never see a command.
     pub command: Option<&'a str>,
     pub now: Timestamp,
@@ -72,7 +74,7 @@ impl Policy {
     }
 
     fn is_above_ceiling(&self, active: &Active<'_>) -> bool {
-        active.verdict == Verdict::Ask && active.rule.risk > self.settings().max_risk
+        active.verdict == Verdict::Ask && active.rule.risk > self.max_risk()
     }
 
     fn weigh(&self, active: &Active<'_>, effect: &Effect, scope: &Scope<'_>) -> Match {
@@ -85,7 +87,7 @@ impl Policy {
             effect,
         );
         if self.is_above_ceiling(active) {
-            let ceiling = self.settings().max_risk;
+            let ceiling = self.max_risk();
             reason.push_str(&format!(
                 " Its risk, {}, is above max_risk = \"{ceiling}\".",
                 rule.risk
@@ -120,7 +122,18 @@ impl Policy {
     }
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// Of no command, and with no other worktree.
+    pub fn new(home: &'a Path, project: Option<&'a Path>, now: Timestamp) -> Self {
+        Self {
+            home,
+            project,
+            worktrees: &[],
+            command: None,
+            now,
+        }
+    }
+
     fn satisfies(&self, when: &When, effect: &Effect) -> bool {
         let target = effect.target.text();
         let any = |globs: &Option<AnyOf<String>>, test: &dyn Fn(&str, &str) -> bool| {
@@ -178,15 +191,12 @@ impl Scope<'_> {
         } else {
             None
         };
-        let project = exception
-            .project
-            .as_ref()
-            .map(|project| match project.strip_prefix("~") {
-                Ok(rest) => self.home.join(rest),
-                Err(_) => project.clone(),
-            });
+        let is_here = |project: &PathBuf| {
+            let project = from_home(project, self.home);
+            self.project == Some(&project) || self.worktrees.contains(&project)
+        };
         !exception.has_expired(self.now)
-            && project.is_none_or(|project| self.project == Some(&project))
+            && exception.project.as_ref().is_none_or(is_here)
             && exception
                 .command
                 .as_deref()

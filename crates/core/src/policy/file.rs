@@ -12,7 +12,8 @@ use super::definitions::EnvironmentsTable;
 use super::error::unknown;
 use super::threats::{MAX_SCAN_MS, ThreatsTable};
 use super::undo::UndoTable;
-use super::{AnyOf, Exception, Locks, OutputSecrets, PolicyError, Rule};
+use super::workspace::WorkspaceTable;
+use super::{AnyOf, Channel, Exception, Locks, OutputSecrets, PolicyError, Rule};
 use crate::facts::When;
 use crate::programs::Program;
 use crate::text::without_bom;
@@ -31,6 +32,9 @@ pub struct PolicyFile {
     pub(super) lock: Locks,
     pub(super) mode: Option<Mode>,
     pub(super) max_risk: Option<Risk>,
+    pub(super) unattended: Option<bool>,
+    pub(super) notify: Option<AnyOf<Channel>>,
+    pub(super) workspace: WorkspaceTable,
     pub(super) cursor: CursorTable,
     pub(super) session: SessionTable,
     pub(super) record: RecordTable,

@@ -1,5 +1,6 @@
 //! How the layers combine: who may loosen, who may only tighten, and what sets a floor.
 
+use std::collections::BTreeSet;
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use serde::Serialize;
 
 use super::file::unknown_rule;
 use super::{
-    Exception, Layer, Locks, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings,
+    Channel, Exception, Layer, Locks, OutputSecrets, PolicyError, PolicyFile, Rule, ThreatSettings,
     UndoSettings, builtin,
 };
 use crate::confine::{ConfineMode, REQUIRED_RULE};
@@ -50,6 +51,10 @@ pub fn digest_of<'a>(release: &str, layers: impl Iterator<Item = (Layer, &'a str
 pub struct Settings {
     pub mode: Mode,
     pub max_risk: Risk,
+    /// Nobody is there to answer, so an ask is refused and queued.
+    pub unattended: bool,
+    pub notify: BTreeSet<Channel>,
+    pub workspace_folders: Vec<String>,
     pub cursor: AgentSettings,
     pub label_minutes: u32,
     pub breaker_denials: u32,
@@ -174,7 +179,7 @@ impl Policy {
         let budget = self.setting(u32::MAX, u32::min, |file| count(file.session.call_budget));
         Settings {
             mode: self.setting(Mode::Enforce, Mode::max, |file| file.mode),
-            max_risk: self.setting(Risk::Critical, Risk::min, |file| file.max_risk),
+            max_risk: self.max_risk(),
             cursor: AgentSettings {
                 native_ask: self.setting(false, bool::min, |file| file.cursor.native_ask),
                 pause_ms: self.setting(60, u32::max, |file| {
@@ -193,7 +198,21 @@ impl Policy {
             undo: self.undo_settings(),
             confine: self.confine_mode(),
             lock: self.locks(),
+            unattended: self.setting(false, bool::max, |file| file.unattended),
+            notify: self.notify(),
+            workspace_folders: self.workspace_folders(),
         }
+    }
+
+    pub(super) fn max_risk(&self) -> Risk {
+        self.setting(Risk::Critical, Risk::min, |file| file.max_risk)
+    }
+
+    /// A project has no say in what leaves the machine.
+    fn notify(&self) -> BTreeSet<Channel> {
+        let own = self.sources.iter().filter(|it| !it.layer.is_project());
+        let lists = own.filter_map(|source| source.content.notify.as_ref());
+        lists.flat_map(|list| list.0.iter().copied()).collect()
     }
 
     /// The secrets are the person's, so not even a trusted project can switch this off.

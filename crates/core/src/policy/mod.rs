@@ -14,6 +14,7 @@ mod rule;
 mod spelling;
 mod threats;
 mod undo;
+mod workspace;
 
 pub use decide::Scope;
 pub use definitions::Definitions;
@@ -25,6 +26,7 @@ pub use layers::{Active, Policy, Settings, Source, digest_of};
 pub use rule::{AnyOf, Rule};
 pub use threats::{OnError, ThreatLane, ThreatSettings};
 pub use undo::UndoSettings;
+pub use workspace::{ELSEWHERE_RULES, from_home};
 
 words! {
     Layer { BuiltIn, Managed, User, TrustedProject, Project }
@@ -44,4 +46,9 @@ impl Layer {
     fn is_project(self) -> bool {
         matches!(self, Self::TrustedProject | Self::Project)
     }
+}
+
+words! {
+    /// How a person is told of an ask as it happens.
+    Channel { Desktop, Webhook }
 }

@@ -1,8 +1,9 @@
 //! Claude Code.
 
 use super::{
-    AccountService, AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder,
-    OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
+    AccountService, AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting,
+    GivenFolders, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
+    SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -21,6 +22,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "--settings --setting-sources --model --output-format --system-prompt \
                       --append-system-prompt -s --scope",
         previews: "-h -v --version",
+        headless: &["-p", "--print"],
         commands: &[
             ("--bare|--safe-mode", AgentCommand::HooksOff),
             (
@@ -48,6 +50,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             ("CLAUDE_CONFIG_DIR", VariableSwitch::Moves(".claude")),
         ],
     },
+    given_folders: Some(GivenFolders {
+        options: &["--add-dir"],
+        list: FolderList::Words,
+        setting: Some(FolderSetting {
+            file: "settings.json",
+            key: "/permissions/additionalDirectories",
+        }),
+    }),
     settings: SettingsFiles {
         folder: ".claude",
         user_folder: ".claude",

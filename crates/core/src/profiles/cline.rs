@@ -21,6 +21,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "-c -P -k -m -s -t --cwd --provider --key --model --system --timeout --config \
              --data-dir",
         previews: "-h -V --version",
+        headless: &[],
         commands: &[
             (
                 "plugin uninstall|remove|disable",
@@ -40,6 +41,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             ("CLINE_PLUGIN_IMPORT_TIMEOUT_MS", VariableSwitch::On),
         ],
     },
+    given_folders: None,
     settings: SettingsFiles {
         folder: ".cline",
         user_folder: ".cline",

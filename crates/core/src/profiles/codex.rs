@@ -1,8 +1,9 @@
 //! Codex CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
-    Repeats, ServerLists, SettingsFiles, UNKNOWN_TEXT, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting, GivenFolders, Integration,
+    ManagedFolder, OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, UNKNOWN_TEXT,
+    VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -21,6 +22,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "-c -m -p -s -a -C -i -o --config --disable --enable --model --profile \
                       --sandbox --cd",
         previews: "-h -V --version",
+        headless: &[],
         commands: &[
             ("--ignore-user-config", AgentCommand::HooksOff),
             ("features disable *hooks", AgentCommand::HooksOff),
@@ -35,6 +37,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         ],
         variables: &[("CODEX_HOME", VariableSwitch::Moves(".codex"))],
     },
+    given_folders: Some(GivenFolders {
+        options: &["--add-dir"],
+        list: FolderList::Never,
+        setting: Some(FolderSetting {
+            file: "config.toml",
+            key: "/sandbox_workspace_write/writable_roots",
+        }),
+    }),
     settings: SettingsFiles {
         folder: ".codex",
         user_folder: ".codex",

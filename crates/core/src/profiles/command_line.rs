@@ -12,6 +12,8 @@ pub struct CommandLine {
     pub takes_value: &'static str,
     /// The options under which it only prints something.
     pub previews: &'static str,
+    /// The options under which it shows no dialog, and gives an ask's message to the model.
+    pub headless: &'static [&'static str],
     /// Patterns of words, as in the program tables of `interlock-effects`. The first that matches
     /// counts.
     pub commands: &'static [(&'static str, AgentCommand)],

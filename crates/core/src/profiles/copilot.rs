@@ -1,8 +1,8 @@
 //! GitHub Copilot CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
-    Repeats, ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, GivenFolders, Integration, ManagedFolder,
+    OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -20,6 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i --prompt --model --config-dir",
         previews: "-h -v --version",
+        headless: &["-p", "--prompt"],
         commands: &[
             ("plugin disable|uninstall", AgentCommand::RemoveExtension),
             ("mcp add", AgentCommand::AddServer),
@@ -28,6 +29,11 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         options: &[("--config-dir", OptionSwitch::Moves(".copilot"))],
         variables: &[("COPILOT_HOME", VariableSwitch::Moves(".copilot"))],
     },
+    given_folders: Some(GivenFolders {
+        options: &["--add-dir"],
+        list: FolderList::Never,
+        setting: None,
+    }),
     settings: SettingsFiles {
         folder: ".copilot",
         user_folder: ".copilot",

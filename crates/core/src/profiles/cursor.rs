@@ -20,6 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
+        headless: &[],
         commands: &[
             ("--pure", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),
@@ -27,6 +28,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         options: &[],
         variables: &[("CURSOR_CONFIG_DIR", VariableSwitch::Moves(".cursor"))],
     },
+    given_folders: None,
     settings: SettingsFiles {
         folder: ".cursor",
         user_folder: ".cursor",

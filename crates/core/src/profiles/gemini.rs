@@ -1,8 +1,8 @@
 //! Gemini CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, OptionSwitch, Program,
-    Repeats, ServerLists, SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting, GivenFolders, Integration,
+    ManagedFolder, OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -20,6 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope",
         previews: "-h -v --version",
+        headless: &[],
         commands: &[
             ("--skip-trust", AgentCommand::HooksOff),
             // It fires no hooks while an editor drives it over the Agent Client Protocol.
@@ -50,6 +51,14 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             ("GEMINI_CLI_SYSTEM_SETTINGS_PATH", VariableSwitch::On),
         ],
     },
+    given_folders: Some(GivenFolders {
+        options: &["--include-directories", "--includeDirectories"],
+        list: FolderList::WordsAndCommas,
+        setting: Some(FolderSetting {
+            file: "settings.json",
+            key: "/context/includeDirectories",
+        }),
+    }),
     settings: SettingsFiles {
         folder: ".gemini",
         user_folder: ".gemini",

@@ -10,6 +10,7 @@ mod codex;
 mod command_line;
 mod copilot;
 mod cursor;
+mod folders;
 mod gemini;
 mod opencode;
 mod pi;
@@ -23,6 +24,7 @@ use crate::programs::Syntax;
 pub use self::command_line::{
     AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
 };
+pub use self::folders::{FolderList, FolderSetting, GivenFolders};
 pub use self::settings::{ManagedFolder, ServerLists, SettingsFiles, XDG_CONFIG_HOME};
 
 words! {
@@ -94,6 +96,8 @@ pub struct AgentProfile {
     pub aliases: &'static [&'static str],
     pub program: Program,
     pub command_line: CommandLine,
+    /// None if it takes no folders besides its project, or names them in its events.
+    pub given_folders: Option<GivenFolders>,
     pub settings: SettingsFiles,
     pub server_lists: ServerLists,
     /// Globs, from the home, for the folders in which it keeps plans and notes. They count as temp
@@ -204,10 +208,12 @@ static PROTOCOL: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "",
         previews: "",
+        headless: &[],
         commands: &[],
         options: &[],
         variables: &[],
     },
+    given_folders: None,
     settings: SettingsFiles {
         folder: "",
         user_folder: "",

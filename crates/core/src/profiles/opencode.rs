@@ -20,6 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
+        headless: &[],
         commands: &[
             ("--pure", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),
@@ -31,6 +32,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             (XDG_CONFIG_HOME, VariableSwitch::Moves(".config")),
         ],
     },
+    given_folders: None,
     settings: SettingsFiles {
         folder: ".opencode",
         user_folder: ".config/opencode",

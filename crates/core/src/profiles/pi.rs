@@ -24,6 +24,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Go,
         takes_value: "-e -t -extension -tools -model -provider -mode -agent-dir",
         previews: "-h -v -version",
+        headless: &[],
         commands: &[
             ("-ne|-no-extensions", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),
@@ -38,6 +39,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         options: &[("-agent-dir", OptionSwitch::Moves(USER_FOLDER))],
         variables: &[(MOVED_BY, VariableSwitch::Moves(USER_FOLDER))],
     },
+    given_folders: None,
     settings: SettingsFiles {
         folder: ".pi",
         user_folder: USER_FOLDER,

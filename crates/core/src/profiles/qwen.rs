@@ -1,8 +1,8 @@
 //! Qwen Code.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, ManagedFolder, Program, Repeats,
-    ServerLists, SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting, GivenFolders, Integration,
+    ManagedFolder, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -20,6 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope",
         previews: "-h -v --version",
+        headless: &["-p", "--prompt"],
         commands: &[
             ("--safe-mode|--safeMode|--bare", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),
@@ -34,6 +35,19 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
             ("QWEN_CODE_SYSTEM_DEFAULTS_PATH", VariableSwitch::On),
         ],
     },
+    given_folders: Some(GivenFolders {
+        options: &[
+            "--include-directories",
+            "--includeDirectories",
+            "--add-dir",
+            "--addDir",
+        ],
+        list: FolderList::WordsAndCommas,
+        setting: Some(FolderSetting {
+            file: "settings.json",
+            key: "/context/includeDirectories",
+        }),
+    }),
     settings: SettingsFiles {
         folder: ".qwen",
         user_folder: ".qwen",

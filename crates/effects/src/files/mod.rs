@@ -52,7 +52,7 @@ pub use spelling::is_on_missing_drive;
 pub use transfer::{Destination, Transfer, transfer, transfer_to};
 pub use worth::holds_work;
 pub use write::{
-    WriteMode, append, build_into, check_written, edit, fill_folder, make_folder, open,
+    WriteMode, append, build_into, check_written, edit, fill_folder, hand_over, make_folder, open,
     set_permissions, write,
 };
 

@@ -186,6 +186,20 @@ pub fn fill_folder(cx: &mut Context, argument: &SymStr, contents: &SymStr) {
     }
 }
 
+/// A folder outside the project is left to a program that may change anything in it.
+pub fn hand_over(cx: &mut Context, argument: &SymStr) {
+    for folder in locate::locate(cx, argument, Follow::Target) {
+        let place = place_of_tree(cx, &folder);
+        if !matches!(place, Place::Project | Place::Scratch) {
+            let facts = Facts::NONE
+                .place(place)
+                .change(Change::Edit)
+                .extent(Extent::Tree);
+            file_effect(cx, EffectKind::Write, &folder, facts, None);
+        }
+    }
+}
+
 pub fn set_permissions(cx: &mut Context, argument: &SymStr, depth: Depth) {
     for file in locate::locate(cx, argument, Follow::Target) {
         if depth == Depth::Tree || disk::node(cx, &file.path) != Some(FileNode::Folder) {

@@ -43,6 +43,7 @@ pub const SUBCOMMANDS: &[(&str, Access)] = &[
     ("mcp unwrap", Access::Changes),
     ("mcp wrap", Access::Changes),
     ("mode", Access::Changes),
+    ("notify", Access::Changes),
     ("plugin check", Access::Reads),
     ("policy init", Access::Changes),
     ("policy show", Access::Reads),
@@ -75,6 +76,7 @@ const LISTINGS: &[&[&str]] = &[
     &["trust", "--list"],
     &["mode"],
     &["approve"],
+    &["approve", "--list"],
     &["hook", "generic", "--schema"],
 ];
 

@@ -58,12 +58,11 @@ pub fn judge_with(
             .join()
             .unwrap()
     });
-    let scope = Scope {
-        home: Path::new(&host.layout().home),
-        project: Some(Path::new(project)),
-        command: None,
-        now: jiff::Timestamp::UNIX_EPOCH,
-    };
+    let scope = Scope::new(
+        Path::new(&host.layout().home),
+        Some(Path::new(project)),
+        jiff::Timestamp::UNIX_EPOCH,
+    );
     let decision = policy.decide(&analysis, &scope);
     (analysis, decision)
 }

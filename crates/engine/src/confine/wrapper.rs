@@ -17,7 +17,7 @@ use jiff::Timestamp;
 
 use super::{Profile, grant_of, is_in_force, policy_grant, writable};
 use crate::policies::{Copies, Policies};
-use crate::project;
+use crate::{project, workspace};
 
 /// From the home, for a command whose temp folder holds something that it may not change.
 const OWN_TEMP: &str = ".cache/interlock/tmp";
@@ -76,13 +76,17 @@ pub fn confine_shell(
 /// For a command that no hook has judged.
 pub fn base_grant(locations: &Locations, policy: &Policy, roots: Vec<PathBuf>) -> Grant {
     let project = project::of_call(&roots, None, &locations.home).map(Path::to_owned);
+    let home = &locations.home;
+    let worktrees = project::worktrees_for_exceptions(policy, project.as_deref(), home);
     let scope = Scope {
-        home: &locations.home,
-        project: project.as_deref(),
-        command: None,
-        now: Timestamp::now(),
+        worktrees: &worktrees,
+        ..Scope::new(home, project.as_deref(), Timestamp::now())
     };
-    policy_grant(policy, &scope, roots)
+    policy_grant(
+        policy,
+        &scope,
+        workspace::folders(&roots, &[], policy, home),
+    )
 }
 
 pub fn confine(locations: &Locations, grant: &Grant, command: &mut Command) -> io::Result<()> {

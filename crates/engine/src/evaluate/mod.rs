@@ -8,6 +8,7 @@ mod confine;
 mod labels;
 mod limits;
 mod listing;
+mod other_projects;
 mod remember;
 mod snapshot;
 
@@ -25,7 +26,7 @@ use interlock_core::secrets::KnownSecrets;
 use interlock_core::stakes::Coverage;
 use interlock_core::text::slashed;
 use interlock_core::{
-    Action, Analysis, Decision, Dialect, Effect, EffectKind, Fault, Mode, Session, Target, Threat,
+    Action, Analysis, Decision, Dialect, Effect, EffectKind, Mode, Session, Target, Threat,
     ThreatHandling, Threats, Verdict,
 };
 use interlock_effects::{Host, SampleHost, Setting, analyse};
@@ -35,6 +36,7 @@ use serde::Serialize;
 
 use crate::confine::{Profile, Wrapping};
 use crate::policies::Policies;
+use crate::project;
 use crate::threats::{Assessment, Scanner, subjects};
 
 pub use self::confine::Granting;
@@ -62,9 +64,20 @@ pub fn evaluate(
         .extend(limits::passed(session, &settings, call.time));
 
     let home = Path::new(&machine.layout().home);
-    let scope = call.scope(home);
+    let worktrees = project::worktrees_for_exceptions(&policies.policy, call.project, home);
+    let scope = Scope {
+        worktrees: &worktrees,
+        ..call.scope(home)
+    };
     let mut granting = confine::judge(call, &mut analysis, &policies.policy, &scope, machine);
-    let mut decision = apply_rules(call, &analysis, policies, home);
+    let decide = |analysis: &Analysis| {
+        let mut matches = policies.policy.decide(analysis, &scope).matches;
+        matches.extend(other_projects::objections(
+            call, analysis, policies, &scope, machine,
+        ));
+        policies.with_faults(Decision::of(matches))
+    };
+    let mut decision = decide(&analysis);
 
     let verdict = decision.enforced(settings.mode);
     let mut coverage = match call.keeper {
@@ -79,7 +92,7 @@ pub fn evaluate(
     };
     if let Some(gap) = coverage.as_ref().and_then(snapshot::gap_of) {
         analysis.push(gap);
-        decision = apply_rules(call, &analysis, policies, home);
+        decision = decide(&analysis);
     } else if settings.undo.pass_local_work && coverage == Some(Coverage::Complete) {
         decision = snapshot::pass_local_work(decision, &analysis);
     }
@@ -173,10 +186,8 @@ impl<'a> Call<'a> {
             _ => None,
         };
         Scope {
-            home,
-            project: self.project,
             command,
-            now: self.time,
+            ..Scope::new(home, self.project, self.time)
         }
     }
 }
@@ -334,11 +345,7 @@ pub(crate) fn apply_rules(
     policies: &Policies,
     home: &Path,
 ) -> Decision {
-    let decision = policies.policy.decide(analysis, &call.scope(home));
-    match policies.broken() {
-        Some(error) => decision.with_fault(Fault::BrokenPolicy, error),
-        None => decision,
-    }
+    policies.with_faults(policies.policy.decide(analysis, &call.scope(home)))
 }
 
 fn scan_for_threats(

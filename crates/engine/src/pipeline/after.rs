@@ -147,9 +147,14 @@ fn is_managed(request: &Request) -> bool {
 /// A call that has run, as after a yes at the agent's own prompt, waits no longer.
 fn stop_waiting(request: &Request, event: &Event, action: &Action) {
     let approvals = request.data().approvals();
-    if approvals.is_anything_waiting() {
+    if !approvals.is_anything_waiting() {
+        return;
+    }
+    let digest = approval::digest(&request.call(event, action));
+    // The marker spares every other call a look at all that is waiting.
+    if request.data().markers().remove(Marker::Waiting(&digest)) {
         // What it fails to remove is only clutter.
-        drop(approvals.dismiss(&approval::digest(&request.call(event, action))));
+        drop(approvals.dismiss(&digest));
     }
 }
 

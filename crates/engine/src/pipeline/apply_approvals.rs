@@ -4,13 +4,14 @@
 use interlock_core::secrets::KnownSecrets;
 use interlock_core::text::{escape, sha256_hex};
 use interlock_core::{Consent, Decision, ReceiptId, UsedApproval, Verdict};
+use interlock_store::{Marker, Wait};
 
 use super::request::Request;
 use super::showing::{FollowUp, Showing};
-use super::{Response, consent};
+use super::{Response, consent, next_steps};
 use crate::approval::{ApprovalRequest, ApprovalUse};
 use crate::evaluate::{Call, Evaluation};
-use crate::{binary_path, probes};
+use crate::probes;
 
 pub enum Approval<'a> {
     /// The call is not held, or no approval can lift its hold.
@@ -111,7 +112,8 @@ impl Approval<'_> {
     /// the receipt's id.
     pub fn say_how_to_approve(&self, showing: &Showing<'_>, response: &mut Response) {
         if showing.is_counted && matches!(self, Self::Missing(_)) {
-            response.reply.message += &format!("\n{}", how_to_approve());
+            response.reply.message +=
+                &format!("\n{}", next_steps::how_to_approve(response.reader, None));
         }
     }
 
@@ -132,8 +134,19 @@ impl Approval<'_> {
             return StoredApproval::None;
         }
         let waiting = wanted.into_waiting(&request.receipt, session_key, secrets);
-        match request.data().approvals().hold(&waiting) {
-            Ok(()) => StoredApproval::Waiting(waiting.held),
+        let wait = if request.settings().unattended {
+            Wait::Queued
+        } else {
+            Wait::Usual
+        };
+        match request.data().approvals().hold(&waiting, wait) {
+            Ok(()) => {
+                request
+                    .data()
+                    .markers()
+                    .insert(Marker::Waiting(&waiting.binding.digest));
+                StoredApproval::Waiting(waiting.held)
+            }
             Err(error) => {
                 response.warn(format_args!(
                     "this call cannot be approved: {}",
@@ -143,12 +156,4 @@ impl Approval<'_> {
             }
         }
     }
-}
-
-pub fn how_to_approve() -> String {
-    let interlock = binary_path::command_name();
-    format!(
-        "For the same call to pass, ask the user to run, in a terminal of their own: {interlock} \
-         approve"
-    )
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use interlock_core::Runtime;
 use interlock_os::processes::{self, Process};
 
-use crate::client_version;
+use crate::{agent_processes, client_version};
 
 /// A registration can put shells between the client and the hook.
 const SHELLS: [&str; 8] = [
@@ -29,6 +29,25 @@ pub fn arguments() -> Vec<String> {
     client()
         .map(|process| process.arguments)
         .unwrap_or_default()
+}
+
+/// False where that is in doubt. An editor drives a headless client too, and shows its dialogs.
+pub fn is_headless(runtime: Runtime) -> bool {
+    let headless = runtime.profile().command_line.headless;
+    if headless.is_empty() {
+        return false;
+    }
+    let Some(process) = client().filter(|it| agent_processes::run_by(it) == Some(runtime)) else {
+        return false;
+    };
+    let has = |options: &[&str]| {
+        let mut names = process
+            .arguments
+            .iter()
+            .filter_map(|it| it.split('=').next());
+        names.any(|name| options.contains(&name))
+    };
+    has(headless) && !has(&["--input-format", "--permission-prompt-tool"])
 }
 
 pub fn version(runtime: Runtime) -> Option<String> {

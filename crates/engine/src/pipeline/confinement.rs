@@ -187,12 +187,7 @@ fn objection(request: &Request, refusal: &Refusal, rule: &str) -> String {
     let mut analysis = Analysis::default();
     let facts = Facts::NONE.confinement(refusal.of);
     analysis.push(Effect::new(EffectKind::Confine, target, facts));
-    let scope = Scope {
-        home: &request.locations().home,
-        project: request.project(),
-        command: None,
-        now: request.time,
-    };
+    let scope = Scope::new(&request.locations().home, request.project(), request.time);
     let decision = request.policies().policy.decide(&analysis, &scope);
     match decision.matches.iter().find(|found| found.rule == rule) {
         Some(found) => {

@@ -1,8 +1,8 @@
 //! Fits a decision to what this agent can do with it. Here, and only here, an ask that cannot be
 //! shown becomes a deny.
 
-use interlock_agents::{Asking, HeldCall, Reply, capabilities, is_interactive};
-use interlock_core::{Action, Phase, Runtime, Verdict};
+use interlock_agents::{Asking, HeldCall, capabilities, is_interactive};
+use interlock_core::{Action, Phase, Reader, Runtime, Verdict};
 
 use super::client;
 use super::inspector::ThisMachine;
@@ -19,6 +19,13 @@ pub enum Prompting {
     Impossible,
 }
 
+/// A verdict, in the words for whoever will read it.
+pub struct Delivered {
+    pub verdict: Verdict,
+    pub message: String,
+    pub reader: Reader,
+}
+
 enum AskRoute {
     Dialog,
     FollowUp,
@@ -26,6 +33,7 @@ enum AskRoute {
 }
 
 enum NoDialog {
+    Unattended,
     Unsupported,
     /// The client may drop an ask about this call, and run it.
     InDoubt,
@@ -35,11 +43,16 @@ enum NoDialog {
 
 /// None if the agent will show the call again at a hook that can ask. `action` is None where no
 /// such hook follows.
-pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) -> Option<Reply> {
+pub fn fit(
+    request: &Request,
+    action: Option<&Action>,
+    evaluation: &Evaluation,
+) -> Option<Delivered> {
     let decision = &evaluation.decision;
     let mode = request.settings().mode;
     let mut verdict = decision.enforced(mode);
-    let mut message = decision.message(verdict);
+    let mut reader = Reader::Model;
+    let mut message = decision.message(verdict, reader);
     if verdict == Verdict::Ask {
         // A follow-up hook shows other arguments, so a threat rule's ask cannot be left to it.
         let deferrable = if evaluation.is_blocked_by_threat_rules(mode) {
@@ -48,7 +61,11 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
             action
         };
         match route(request, deferrable) {
-            AskRoute::Dialog => {}
+            AskRoute::Dialog if client::is_headless(request.gate().runtime()) => {}
+            AskRoute::Dialog => {
+                reader = Reader::Person;
+                message = decision.message(verdict, reader);
+            }
             AskRoute::FollowUp => return None,
             AskRoute::Refusal(cause) => {
                 let explanation = cause.explain(request.gate().runtime());
@@ -69,14 +86,17 @@ pub fn fit(request: &Request, action: Option<&Action>, evaluation: &Evaluation) 
     {
         message += &format!("\nQuestions about this policy: {contact}");
     }
-    Some(Reply {
+    Some(Delivered {
         verdict,
         message,
-        warning: None,
+        reader,
     })
 }
 
 fn route(request: &Request, deferrable: Option<&Action>) -> AskRoute {
+    if request.settings().unattended {
+        return AskRoute::Refusal(NoDialog::Unattended);
+    }
     let runtime = request.gate().runtime();
     let inspector = ThisMachine {
         home: &request.locations().home,
@@ -136,6 +156,9 @@ impl NoDialog {
     fn explain(&self, runtime: Runtime) -> String {
         let title = capabilities(runtime).title;
         match self {
+            Self::Unattended => "Nobody is here to answer, so it was not run. Do not wait for it, and do \
+                 not reach the same end in another way. Go on with other work, and name it in your summary."
+                .to_owned(),
             Self::Unsupported => format!("{title} cannot ask a person here, so this was refused."),
             Self::InDoubt => {
                 format!("{title} could run this call without asking a person, so it was refused.")

@@ -1,5 +1,6 @@
 //! Events that are about no call: a session starts or ends, or the agent shows a dialog.
 
+use std::path::Path;
 use std::time::Duration;
 
 use interlock_core::text::escape;
@@ -8,7 +9,7 @@ use interlock_store::Marker;
 
 use super::request::Request;
 use super::{Response, relayed, snapshot, witness};
-use crate::sealing;
+use crate::{sealing, workspace};
 
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -45,6 +46,15 @@ pub fn session_end(request: &Request, event: &Event) -> Response {
     snapshot::at_session_end(request, event);
     data.prune(SESSIONS_KEPT);
     response
+}
+
+pub fn folder_added(request: &Request, event: &Event, folder: &Path) -> Response {
+    let home = &request.locations().home;
+    let mut session = request.open_session(event);
+    if let Some(folder) = workspace::usable(folder, home, home) {
+        session.change(|state| drop(state.folders.insert(folder.clone())));
+    }
+    Response::silent(request.gate())
 }
 
 pub fn dialog(request: &Request, event: &Event, dialog: &Dialog) -> Response {

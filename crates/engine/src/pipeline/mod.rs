@@ -20,6 +20,8 @@ mod consent;
 mod delivery;
 mod inspector;
 mod lifecycle;
+mod next_steps;
+mod notify;
 mod outcomes;
 mod read_event;
 mod receipt;
@@ -36,7 +38,8 @@ mod threat_scan;
 mod truncate;
 mod witness;
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -76,6 +79,8 @@ pub struct Pipeline {
     /// How the process would give its answer if memory ran out. None where the process is someone
     /// else's.
     pub on_abort: Option<EncodeAnswer>,
+    /// The `interlock` program that tells a person of an ask. None where the process is someone else's.
+    pub notifier: Option<fn() -> io::Result<PathBuf>>,
     caller: Arc<dyn Caller>,
 }
 
@@ -94,6 +99,7 @@ impl Pipeline {
             locations,
             registrant: Registrant::Person,
             on_abort: None,
+            notifier: None,
             caller: Arc::new(ShortLived),
         }
     }
@@ -112,6 +118,7 @@ impl Pipeline {
         };
         // Here, so that work that has missed the deadline adds no second receipt.
         receipt::store(&self.locations.data, &mut response);
+        notify::start(self, &response);
         response
     }
 
@@ -152,6 +159,9 @@ fn respond(request: &Request, input: Input) -> Response {
         Phase::Lifecycle(Lifecycle::ConfigChange { file }) => {
             config_change::respond(request, event, file)
         }
+        Phase::Lifecycle(Lifecycle::FolderAdded(folder)) => {
+            lifecycle::folder_added(request, event, folder)
+        }
         Phase::Lifecycle(Lifecycle::Dialog(dialog)) => lifecycle::dialog(request, event, dialog),
         Phase::Lifecycle(Lifecycle::Other) => Response::silent(request.gate()),
     }
@@ -172,7 +182,7 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     let state = showing.session_before_this_call(&session.state);
 
     // Evaluate: the effects, the rules, a snapshot of what is at stake, and the threat rules.
-    let machine = Machine::new(request.locations(), request.roots());
+    let machine = Machine::new(request.locations(), &request.workspace());
     let snapshot = PendingSnapshot::new(request, event);
     let call = Call {
         keeper: Some(&snapshot),
@@ -187,11 +197,11 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
 
     // Fit the verdict to the agent, which may be unable to ask, or ask only at a later hook.
     if !approval.is_given() {
-        let Some(reply) = delivery::fit(request, Some(action), &evaluation) else {
+        let Some(delivered) = delivery::fit(request, Some(action), &evaluation) else {
             showing.leave_to_follow_up();
             return response;
         };
-        response.set_verdict(reply);
+        response.set_verdict(delivered);
     }
     if let Some(warning) = evaluation.threats.warning_for_person() {
         response.warn(warning);
@@ -221,6 +231,7 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     // Leave word for what may follow: a dialog, the gateway, and the next search for secrets.
     witness::note_ask(request, event, action, &response);
     request.leave_consent(&identity, &response);
+    notify::choose_channels(request, &identity, &mut response);
     machine.secrets().save_index();
     response
 }

@@ -40,7 +40,7 @@ pub fn pair(request: &Request, call: &CallIdentity<'_>, outcome: Outcome) -> Opt
 /// For an outcome that no decision's receipt explains.
 pub fn add_action(request: &Request, call: &CallIdentity<'_>, reported: &mut Reported) {
     if reported.action.is_none() {
-        let secrets = Secrets::new(request.locations(), request.roots()).indexed_or_current();
+        let secrets = Secrets::new(request.locations(), &request.workspace()).indexed_or_current();
         reported.action = Some(truncate::action_without(&secrets, call.action));
     }
 }

@@ -13,12 +13,12 @@ use interlock_core::{
 use interlock_os::worker::run_with_deadline;
 use interlock_store::{DataFolder, Durability, Marker, OpenCall};
 
-use super::apply_approvals::{StoredApproval, how_to_approve};
+use super::apply_approvals::StoredApproval;
 use super::caller::PairingSource;
 use super::request::Request;
-use super::{GRACE, Response, client, truncate};
+use super::{GRACE, Response, client, next_steps, truncate};
 use crate::evaluate::Evaluation;
-use crate::{binary_path, masked_policy, probes};
+use crate::{masked_policy, probes};
 
 const MAX_NAME_LENGTH: usize = 100;
 
@@ -44,27 +44,25 @@ pub fn add_decision(
         secrets,
     } = call;
     let verdict = response.reply.verdict;
-    if !verdict.is_pass() {
-        response.reply.message += &format!(
-            "\nDetails: {} why {}",
-            binary_path::command_name(),
-            request.receipt
-        );
-    }
     let mut used_approval = None;
     match approval {
         StoredApproval::None => {}
         StoredApproval::Used(approval) => used_approval = Some(approval),
-        StoredApproval::Waiting(id) => {
-            response.reply.message += &format!("\n{} {id}", how_to_approve());
-            response.approvable = Some(id);
-        }
+        StoredApproval::Waiting(id) => response.approvable = Some(id),
     }
+    let stored_action = action.map(|action| truncate::action_without(&secrets, action));
+    next_steps::add(
+        request,
+        stored_action.as_ref(),
+        &evaluation.decision,
+        response,
+    );
 
     let runtime = response.gate.runtime();
     let event = request.event();
     let policy = &request.policies().policy;
-    let mode = policy.settings().mode;
+    let settings = policy.settings();
+    let mode = settings.mode;
     let threats = evaluation.threat_record(mode, verdict);
     let Evaluation {
         analysis,
@@ -89,7 +87,12 @@ pub fn add_decision(
         tool: event.and_then(|event| event.tool.as_deref().map(mask_id)),
         project: request.project().map(storable),
         cwd: event.and_then(|event| event.cwd.as_deref().map(storable)),
-        action: action.map(|action| truncate::action_without(&secrets, action)),
+        folders: request
+            .added_folders()
+            .iter()
+            .map(|it| storable(it))
+            .collect(),
+        action: stored_action,
         analysis: truncate::analysis(&analysis, &decision),
         decision,
         mode,
@@ -98,6 +101,7 @@ pub fn add_decision(
         model: named.and_then(|client| name(client.model.as_deref())),
         client_version,
         approval: used_approval,
+        queued: settings.unattended && response.approvable.is_some(),
         probe: action.is_some_and(|action| probes::consume(request.data(), runtime, action)),
         threats,
         snapshot: coverage,

@@ -45,7 +45,7 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
     if texts.is_empty() {
         return None;
     }
-    let secrets = Secrets::new(request.locations(), request.roots());
+    let secrets = Secrets::new(request.locations(), &request.workspace());
     let known = request.pipeline.caller.known_secrets(&secrets);
     let mask =
         |text: &mut String| mask_output(text, &known, &|secret| secrets.is_committed(secret));
@@ -57,7 +57,7 @@ fn mask(request: &Request, mut output: ToolOutput) -> Option<(Exposure, Option<R
 
     let describe = |found: &[Found], handling| {
         Exposure::of(
-            exposures::identify(found, request.locations(), request.roots()),
+            exposures::identify(found, request.locations(), &request.workspace()),
             handling,
         )
     };

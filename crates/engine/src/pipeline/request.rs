@@ -24,7 +24,7 @@ use super::{CallContext, Pipeline, Response, delivery};
 use crate::evaluate::{Call, DEADLINE, Evaluation};
 use crate::machine::Secrets;
 use crate::policies::Policies;
-use crate::project;
+use crate::{project, workspace};
 
 /// The part of the deadline that a scan for threats leaves to the work after it.
 const AFTER_SCAN: Duration = Duration::from_secs(3);
@@ -40,6 +40,7 @@ pub struct Request {
     started: Instant,
     input: OnceLock<Result<Decoded, Undecodable>>,
     roots: OnceLock<Vec<PathBuf>>,
+    added_folders: OnceLock<Vec<PathBuf>>,
     policies: OnceLock<Arc<Policies>>,
 }
 
@@ -53,6 +54,7 @@ impl Request {
             started: Instant::now(),
             input: OnceLock::new(),
             roots: OnceLock::new(),
+            added_folders: OnceLock::new(),
             policies: OnceLock::new(),
         }
     }
@@ -128,12 +130,30 @@ impl Request {
     pub fn open_session<'a>(&self, event: &'a Event) -> OpenSession<'a> {
         let session = OpenSession::open(self.locations(), event);
         self.roots.get_or_init(|| session.state.roots.clone());
+        self.added_folders
+            .get_or_init(|| session.state.added_folders(self.time));
         session
     }
 
     /// Empty until the session is open.
     pub fn roots(&self) -> &[PathBuf] {
         self.roots.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The folders that the session was given or approved.
+    pub fn added_folders(&self) -> &[PathBuf] {
+        self.added_folders.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The roots, and every other folder in which the session works as in its project.
+    pub fn workspace(&self) -> Vec<PathBuf> {
+        let policy = &self.policies().policy;
+        workspace::folders(
+            self.roots(),
+            self.added_folders(),
+            policy,
+            &self.locations().home,
+        )
     }
 
     pub fn project(&self) -> Option<&Path> {
@@ -202,8 +222,8 @@ impl Request {
     /// The response to an evaluation that no approval and no later hook has a say in.
     pub fn final_response(&self, evaluation: &Evaluation) -> Response {
         let mut response = self.empty_response();
-        if let Some(reply) = delivery::fit(self, None, evaluation) {
-            response.set_verdict(reply);
+        if let Some(delivered) = delivery::fit(self, None, evaluation) {
+            response.set_verdict(delivered);
         }
         response
     }

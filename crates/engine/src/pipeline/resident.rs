@@ -55,6 +55,7 @@ impl Resident {
         });
         let pipeline = Pipeline {
             caller,
+            notifier: Some(std::env::current_exe),
             ..Pipeline::new(runtime, locations)
         };
         Self {

@@ -1,24 +1,29 @@
 //! What the pipeline makes of one event: the reply, any change to the tool's output, and the
 //! receipt.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
 use interlock_agents::{Advice, Gate, Reply, Revision, ToolOutput};
+use interlock_core::policy::Channel;
 use interlock_core::{
-    Answer, CallKey, Consent, Decided, Entry, Pairing, Reach, Receipt, ReceiptId, UsedApproval,
-    Verdict,
+    Answer, CallKey, Consent, Decided, Entry, Pairing, Reach, Reader, Receipt, ReceiptId,
+    UsedApproval, Verdict,
 };
 use interlock_os::abort_handler;
 use interlock_os::worker::Failure;
 use serde_json::Value;
 
+use super::delivery::Delivered;
 use crate::evaluate::Evaluation;
 
 #[must_use]
 pub struct Response {
     pub gate: Gate,
     pub reply: Reply,
+    /// Whom its message is written for.
+    pub(super) reader: Reader,
     /// What the model is to get in place of the tool's output.
     pub revision: Option<Revision>,
     /// What the model is to get beside it, if there is no revision.
@@ -27,6 +32,8 @@ pub struct Response {
     pub(super) notes: Vec<String>,
     /// What `interlock approve` knows this call by, if it waits for a person.
     pub approvable: Option<ReceiptId>,
+    /// How a person is to be told of that.
+    pub(super) notify: BTreeSet<Channel>,
     pub receipt: Option<Receipt>,
     /// Whether the receipt is in the ledger.
     pub is_recorded: bool,
@@ -51,10 +58,12 @@ impl Response {
         Self {
             gate,
             reply: Reply::default(),
+            reader: Reader::Model,
             revision: None,
             advice: None,
             notes: Vec::new(),
             approvable: None,
+            notify: BTreeSet::new(),
             receipt: None,
             is_recorded: false,
             call_key: None,
@@ -79,7 +88,7 @@ impl Response {
         }
         let message = Evaluation::from(&abort_handler::failure())
             .decision
-            .message(Verdict::Deny);
+            .message(Verdict::Deny, Reader::Model);
         Self {
             reply: Reply {
                 verdict: Verdict::Deny,
@@ -90,10 +99,11 @@ impl Response {
         }
     }
 
-    /// Takes the reply's verdict and message, and keeps the warnings so far.
-    pub(super) fn set_verdict(&mut self, reply: Reply) {
-        self.reply.verdict = reply.verdict;
-        self.reply.message = reply.message;
+    /// The warnings so far stay.
+    pub(super) fn set_verdict(&mut self, delivered: Delivered) {
+        self.reply.verdict = delivered.verdict;
+        self.reply.message = delivered.message;
+        self.reader = delivered.reader;
     }
 
     /// Tells the person something, whatever the verdict.
@@ -170,12 +180,7 @@ impl Response {
         let Some((_, decided)) = self.decided() else {
             return String::new();
         };
-        decided
-            .decision
-            .message(self.reply.verdict)
-            .lines()
-            .take(1)
-            .collect()
+        decided.decision.message(self.reply.verdict, Reader::Person)
     }
 
     /// What the person has agreed to if the call goes on. None unless it was put to them, or passed

@@ -1,11 +1,13 @@
 //! One session's state on disk, and what stands in for it when it cannot be read or written.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use interlock_agents::NO_SESSION;
 use interlock_core::text::escape;
 use interlock_core::{
-    CallIdentity, Decided, Entry, Event, Label, ReceiptId, Session, Step, VariantArray,
+    CallIdentity, Decided, Entry, Event, Label, Lifecycle, Phase, ReceiptId, Session, Step,
+    VariantArray,
 };
 use interlock_store::{Ledger, Locations, Marker, Markers, Sessions};
 use jiff::Timestamp;
@@ -14,7 +16,7 @@ use serde_json::json;
 use super::Response;
 use super::request::Request;
 use crate::evaluate::{AnsweredCall, Evaluation, remember};
-use crate::project;
+use crate::{project, workspace};
 
 /// How far back the ledger is read for a session whose own file is of no use.
 const RECEIPTS_SEARCHED: usize = 10_000;
@@ -83,11 +85,17 @@ impl<'a> OpenSession<'a> {
             let roots = session
                 .recorded_project()
                 .map_or_else(own_roots, |project| vec![project]);
+            let folders = given_folders(event, &locations.home);
             session.change(|state| {
                 if state.roots.is_empty() {
                     state.roots.clone_from(&roots);
+                    state.folders.clone_from(&folders);
                 }
             });
+        } else if event.phase == Phase::Lifecycle(Lifecycle::SessionStart) {
+            // It is resumed, perhaps with more folders.
+            let folders = given_folders(event, &locations.home);
+            session.change(|state| state.folders.extend(folders.iter().cloned()));
         }
         log::debug!(
             "session {} is pinned to {:?}",
@@ -216,6 +224,8 @@ impl<'a> OpenSession<'a> {
         };
         let Session {
             roots,
+            folders,
+            approved_folders,
             secret_copies,
             tripped,
             hosts,
@@ -224,6 +234,8 @@ impl<'a> OpenSession<'a> {
         } = self.state.clone();
         let mut session = Session {
             roots,
+            folders,
+            approved_folders,
             secret_copies,
             tripped,
             hosts,
@@ -338,6 +350,13 @@ impl<'a> OpenSession<'a> {
 
     fn unstored(&self, label: Label) -> Marker<'_> {
         Marker::UnstoredLabel(self.event.runtime, &self.key, label)
+    }
+}
+
+fn given_folders(event: &Event, home: &Path) -> BTreeSet<PathBuf> {
+    match event.roots.first().or(event.cwd.as_ref()) {
+        Some(start) => workspace::given_to(event.runtime, start, home),
+        None => BTreeSet::new(),
     }
 }
 

@@ -11,7 +11,7 @@ use interlock_engine::confine::{self, Wrapping};
 use interlock_engine::evaluate::{Call, DEADLINE, Evaluation, evaluate, usual_dialect};
 use interlock_engine::machine::Machine;
 use interlock_engine::policies::{Copies, Policies};
-use interlock_engine::project;
+use interlock_engine::{project, workspace};
 use interlock_os::{abort_handler, worker};
 use interlock_store::Locations;
 use jiff::Timestamp;
@@ -86,11 +86,17 @@ impl DryRun {
             wrapping: confine::is_in_force(&self.policies.policy).then_some(Wrapping::Wrapped),
             ..Call::new(action, Some(cwd), self.project(), Timestamp::now())
         };
+        let folders = workspace::folders(
+            &self.roots,
+            &[],
+            &self.policies.policy,
+            &self.locations.home,
+        );
         evaluate(
             &call,
             &Session::default(),
             &self.policies,
-            &Machine::new(&self.locations, &self.roots),
+            &Machine::new(&self.locations, &folders),
         )
     }
 }

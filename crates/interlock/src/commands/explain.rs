@@ -66,6 +66,7 @@ pub fn answer(decided: &Decided) -> &'static str {
         }
         (Verdict::Pass, _) => "no objection",
         (Verdict::Ask, _) => "ask a person",
+        (Verdict::Deny, _) if decided.queued => "deny, since nobody was there; the call was queued",
         (Verdict::Deny, Verdict::Ask) => {
             "deny, since the agent could not be relied on to ask a person"
         }
@@ -89,12 +90,7 @@ pub fn judgement(
     home: &Path,
     project: Option<&Path>,
 ) -> io::Result<()> {
-    let scope = Scope {
-        home,
-        project,
-        command: None,
-        now: Timestamp::now(),
-    };
+    let scope = Scope::new(home, project, Timestamp::now());
     let target = |effect: &Effect| {
         shorten(
             &escape(

@@ -9,11 +9,13 @@ mod explain;
 mod export;
 mod fleet;
 pub mod guard;
+mod help;
 mod history;
 mod install;
 mod log;
 mod manuals;
 mod mcp;
+mod notify;
 pub mod options;
 mod plugin;
 mod policy;
@@ -42,10 +44,10 @@ pub use self::prove::decoy;
 use crate::output::{Status, Stdout};
 use interlock_engine::pipeline::Pipeline;
 
-/// A guard in the hooks of coding agents: one policy for all of them, and a record of every
+/// A guard in the hooks of coding agents: one policy for all of them, and a log of every
 /// decision.
 #[derive(Parser)]
-#[command(name = "interlock", version)]
+#[command(name = "interlock", version, help_template = help::template())]
 #[command(
     after_help = "To start: `interlock replay`, then `interlock install` and `interlock prove`. \
          After a block: `interlock why`. After a mistake: `interlock undo`.\n\
@@ -74,7 +76,7 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Judge a shell command without running or recording it
     Check(check::CheckArgs),
-    /// Let a held call pass when the agent makes it again, or list what is waiting
+    /// Go through the calls that wait for you, or let one pass when the agent makes it again
     Approve(approve::ApproveArgs),
     /// Put back the files that a call changed
     Undo(undo::UndoArgs),
@@ -82,7 +84,7 @@ enum Command {
     Log(log::LogArgs),
     /// Explain one decision
     Why(why::WhyArgs),
-    /// Sum up a period: interruptions, what people allowed, and what would quiet a noisy rule
+    /// Sum up a period or a session, and suggest what would quiet a noisy rule
     Report(report::ReportArgs),
     /// Lift a rule for a path, host, command or project; list or remove such exceptions
     Allow(tuning::AllowArgs),
@@ -90,15 +92,15 @@ enum Command {
     Trust(tuning::TrustArgs),
     /// Show or set whether decisions are enforced or only recorded
     Mode(tuning::ModeArgs),
-    /// Browse the record in a local, read-only page
+    /// Browse the log in a local, read-only page
     Ui(ui::UiArgs),
-    /// Check that the record is whole and unchanged, and that every refusal was obeyed
+    /// Check that the log is whole and unchanged, and that every refusal was obeyed
     Verify(verify::VerifyArgs),
-    /// Sign the record as it stands, so that cutting or rewriting it shows
+    /// Sign the log as it stands, so that cutting or rewriting it shows
     Seal(seal::SealArgs),
     /// Sign a statement of the agent runs behind a commit, as a git note; or check one
     Attest(attest::AttestArgs),
-    /// Print the record as JSONL, CSV or SARIF, or send it to a collector or a webhook
+    /// Print the log as JSONL, CSV or SARIF, or send it to a collector or a webhook
     Export(export::ExportArgs),
     /// List the machines that are silent, unguarded, on an old policy or tampered with
     Fleet(fleet::FleetArgs),
@@ -127,6 +129,9 @@ enum Command {
     /// Write a manual page for every command
     #[command(hide = true)]
     Manuals(manuals::ManualsArgs),
+    /// Tell a person of an ask; the hook starts this
+    #[command(hide = true)]
+    Notify(notify::NotifyArgs),
     /// Answer one event on standard input; this is what agents call
     Hook(HookArgs),
 }
@@ -179,6 +184,7 @@ impl Cli {
             Command::Mcp(args) => return args.run(),
             Command::Completions(args) => manuals::completions(&args),
             Command::Manuals(args) => manuals::manuals(&args),
+            Command::Notify(args) => notify::notify(args),
             Command::Probe(command) => command.run(),
             Command::Hook(HookArgs {
                 runtime,

@@ -50,6 +50,7 @@ pub struct PolicyStatus {
     /// The built-in rules whose verdict the user has lowered.
     pub lowered: Vec<String>,
     pub trusted_projects: Vec<TrustedProject>,
+    pub workspace_folders: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -74,6 +74,7 @@ pub fn run(mut pipeline: Pipeline) -> ExitCode {
     // Agents read both streams, so nothing but the answer may reach them.
     worker::silence_panics();
     debug_log::to_file(&pipeline.locations.data);
+    pipeline.notifier = Some(std::env::current_exe);
     if pipeline.entry == Runtime::Generic {
         return generic::serve(pipeline);
     }

@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use self::bounded::{Frequent, Recent};
-use self::noise::Prompts;
+use self::noise::{Prompt, Prompts};
 
 pub use self::content::Content;
 pub use self::counts::{Counts, Outcomes, RuleCounts, Treatment};
@@ -43,10 +43,15 @@ pub struct Tally {
     reported: Outcomes,
     /// The latest calls that were counted and have had no signal.
     awaited: Recent<ReceiptId, ()>,
-    /// The rules of the latest held calls that nobody is known to have allowed.
-    unanswered: Recent<ReceiptId, Vec<String>>,
+    /// The latest held calls that nobody is known to have allowed.
+    unanswered: Recent<ReceiptId, Unanswered>,
     denials: Frequent<Denial>,
     prompts: Prompts,
+}
+
+struct Unanswered {
+    rules: Vec<String>,
+    prompt: Option<Box<Prompt>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -147,11 +152,12 @@ impl Tally {
         for rule in rules.iter() {
             self.by_rule.entry(rule.clone()).or_default().add(treatment);
         }
+        let mut prompt = None;
         if decided.decision.verdict == Verdict::Ask {
             // No exception lifts a threat rule.
             let mut threats = decided.threats.iter().flat_map(|threats| &threats.findings);
             if !threats.any(|found| rules.contains(&found.rule)) {
-                self.prompts.add(decided, &rules);
+                prompt = self.prompts.add(decided, &rules).map(Box::new);
             }
         } else if let (Some(rule), Some(action)) = (rules.first(), &decided.action) {
             let rule = rule.clone();
@@ -165,7 +171,8 @@ impl Tally {
             });
         }
         if treatment == Treatment::Held {
-            self.unanswered.insert(receipt.id.clone(), rules);
+            self.unanswered
+                .insert(receipt.id.clone(), Unanswered { rules, prompt });
         }
     }
 
@@ -181,19 +188,22 @@ impl Tally {
         if reported.witness.is_some() {
             self.allow(&decision.receipt);
         } else if has_run && decision.answer == Verdict::Ask {
-            for rule in self
-                .unanswered
-                .remove(&decision.receipt)
-                .unwrap_or_default()
-            {
+            let held = self.unanswered.remove(&decision.receipt);
+            for rule in held.map(|it| it.rules).unwrap_or_default() {
                 self.by_rule.entry(rule).or_default().unwitnessed += 1;
             }
         }
     }
 
     fn allow(&mut self, held: &ReceiptId) {
-        for rule in self.unanswered.remove(held).unwrap_or_default() {
+        let Some(Unanswered { rules, prompt }) = self.unanswered.remove(held) else {
+            return;
+        };
+        for rule in rules {
             self.by_rule.entry(rule).or_default().allowed += 1;
+        }
+        if let Some(prompt) = prompt {
+            self.prompts.approve(*prompt);
         }
     }
 }

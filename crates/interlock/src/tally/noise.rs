@@ -1,16 +1,17 @@
-//! Finds, for a rule that keeps asking, the narrowest exception that would have saved most of its
-//! prompts.
+//! Finds, for a rule that keeps asking, the narrowest exception that would have saved most of the
+//! prompts to which a person said yes, and would have let no other call through.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use interlock_core::mask::{MASK, credential_ranges};
-use interlock_core::policy::{Active, Exception, Policy, Scope};
+use interlock_core::policy::{Exception, Policy, Scope};
 use interlock_core::text::{escape, literal_glob, shell_quote};
 use interlock_core::text::{is_rooted, slashed};
-use interlock_core::{Action, Decided, EffectKind, Target, Verdict};
+use interlock_core::{Action, Decided, EffectKind, Risk, Target, Verdict};
 use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::project;
 use interlock_store::Locations;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -36,11 +37,22 @@ pub struct Suggestion {
 
 /// The held calls that lifting one rule would have let through.
 #[derive(Default)]
-pub struct Prompts(Frequent<Prompt>);
+pub struct Prompts {
+    held: Frequent<Prompt>,
+    approved: Frequent<Prompt>,
+}
+
+/// One rule's prompts that today's policy would still raise.
+#[derive(Default)]
+struct RulePrompts<'a> {
+    risk: Risk,
+    approved: Vec<(&'a Prompt, u64)>,
+    never_approved: Vec<&'a Prompt>,
+}
 
 /// As much of a held call as an exception looks at.
-#[derive(PartialEq, Eq, Hash)]
-struct Prompt {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Prompt {
     rule: String,
     project: Option<PathBuf>,
     command: Option<String>,
@@ -66,12 +78,13 @@ struct Candidate<'a> {
 }
 
 impl Prompts {
-    pub fn add(&mut self, decided: &Decided, rules: &[String]) {
+    /// Gives what [`Self::approve`] takes, if a person says yes.
+    pub fn add(&mut self, decided: &Decided, rules: &[String]) -> Option<Prompt> {
         // A call that two rules hold is still held when one is lifted, and a person's exception
         // lifts no floor.
-        let [rule] = rules else { return };
+        let [rule] = rules else { return None };
         if decided.decision.fault.is_some() || !decided.decision.floor().is_pass() {
-            return;
+            return None;
         }
         let kind = decided.decision.matches.first().and_then(|found| {
             decided
@@ -107,35 +120,35 @@ impl Prompts {
             targets,
             targets_are_hosts: matches!(kind, Some(EffectKind::Send | EffectKind::Fetch)),
         };
-        self.0.add_or_blur(prompt, |rare| Prompt {
-            command: None,
-            ..rare
-        });
+        self.held
+            .add_or_blur(prompt.clone(), Prompt::without_command);
+        Some(prompt)
+    }
+
+    pub fn approve(&mut self, prompt: Prompt) {
+        self.approved.add_or_blur(prompt, Prompt::without_command);
     }
 
     pub fn suggestions(&self, locations: &Locations) -> Vec<Suggestion> {
         let home = locations.home.as_path();
         let now = Timestamp::now();
         let mut policies = BTreeMap::new();
-        let mut by_rule: BTreeMap<&str, Vec<(&Prompt, u64)>> = BTreeMap::new();
-        for (prompt, times) in self.0.iter() {
-            let (policy, asking) = policies.entry(&prompt.project).or_insert_with(|| {
-                let policy =
-                    Policies::load(locations, prompt.project.as_slice(), Copies::Leave).policy;
-                let asking = asking_rules(&policy);
-                (policy, asking)
-            });
-            // What today's policy no longer asks about needs no advice.
-            let mut exceptions = policy
-                .exceptions()
-                .filter(|(_, exception)| exception.rule == prompt.rule);
-            if asking.contains(&prompt.rule)
-                && !exceptions.any(|(_, it)| prompt.is_saved_by(it, home, now))
-            {
-                by_rule
-                    .entry(&prompt.rule)
-                    .or_default()
-                    .push((prompt, times));
+        let mut by_rule: BTreeMap<&str, RulePrompts<'_>> = BTreeMap::new();
+        let approved: HashMap<&Prompt, u64> = self.approved.iter().collect();
+        let held = self.held.iter().map(|(prompt, _)| prompt);
+        let never_approved = held.filter(|prompt| !approved.contains_key(prompt));
+        for prompt in approved.keys().copied().chain(never_approved) {
+            let today = policies
+                .entry(&prompt.project)
+                .or_insert_with(|| Today::in_project(prompt.project.as_deref(), locations));
+            let Some(risk) = today.risk_if_still_asked(prompt, home, now) else {
+                continue;
+            };
+            let prompts = by_rule.entry(&prompt.rule).or_default();
+            prompts.risk = prompts.risk.max(risk);
+            match approved.get(prompt) {
+                Some(times) => prompts.approved.push((prompt, *times)),
+                None => prompts.never_approved.push(prompt),
             }
         }
         let mut all: Vec<_> = by_rule
@@ -147,35 +160,69 @@ impl Prompts {
     }
 }
 
-fn asking_rules(policy: &Policy) -> Vec<String> {
-    let is_liftable_ask =
-        |active: &Active<'_>| policy.bounds(active) == (Verdict::Ask, Verdict::Pass);
-    policy
-        .all_rules()
-        .into_iter()
-        .filter(is_liftable_ask)
-        .map(|active| active.rule.id.clone())
-        .collect()
+/// A project's policy as it is now.
+struct Today {
+    policy: Policy,
+    worktrees: Vec<PathBuf>,
+    /// The rules that ask and that an exception would lift, each with its risk.
+    asking: BTreeMap<String, Risk>,
+}
+
+impl Today {
+    fn in_project(project: Option<&Path>, locations: &Locations) -> Self {
+        let roots = Vec::from_iter(project.map(Path::to_owned));
+        let policy = Policies::load(locations, &roots, Copies::Leave).policy;
+        let mut asking = BTreeMap::new();
+        for active in policy.all_rules() {
+            let id = &active.rule.id;
+            if policy.bounds(&active) == (Verdict::Ask, Verdict::Pass)
+                && policy.lock_on(id).is_none()
+            {
+                asking.insert(id.clone(), active.rule.risk);
+            }
+        }
+        let worktrees = project::worktrees_for_exceptions(&policy, project, &locations.home);
+        Self {
+            policy,
+            worktrees,
+            asking,
+        }
+    }
+
+    /// What the policy no longer asks about needs no advice.
+    fn risk_if_still_asked(&self, prompt: &Prompt, home: &Path, now: Timestamp) -> Option<Risk> {
+        let scope = Scope {
+            worktrees: &self.worktrees,
+            ..prompt.scope(home, now)
+        };
+        for (_, exception) in self.policy.exceptions() {
+            if exception.rule == prompt.rule && prompt.is_lifted(exception, &scope) {
+                return None;
+            }
+        }
+        self.asking.get(&prompt.rule).copied()
+    }
 }
 
 fn suggest(
     rule: &str,
-    prompts: &[(&Prompt, u64)],
+    prompts: &RulePrompts<'_>,
     home: &Path,
     now: Timestamp,
 ) -> Option<Suggestion> {
-    let saved = |candidate: &Candidate<'_>| -> u64 {
+    let mut tried = Vec::new();
+    for candidate in likeliest(&prompts.approved, home) {
         let exception = candidate.exception(rule);
-        prompts
-            .iter()
-            .filter(|(prompt, _)| prompt.is_saved_by(&exception, home, now))
-            .map(|(_, times)| times)
-            .sum()
-    };
-    let tried: Vec<_> = likeliest(prompts, home)
-        .into_iter()
-        .map(|candidate| (saved(&candidate), candidate))
-        .collect();
+        let is_lifted = |prompt: &Prompt| prompt.is_lifted(&exception, &prompt.scope(home, now));
+        let is_too_wide = candidate.limit == Limit::None && prompts.risk >= Risk::High;
+        if !is_too_wide && !prompts.never_approved.iter().any(|it| is_lifted(it)) {
+            let saved = prompts
+                .approved
+                .iter()
+                .filter(|(prompt, _)| is_lifted(prompt));
+            tried.push((saved.map(|(_, times)| times).sum(), candidate));
+        }
+    }
     let (whole, limited): (Vec<_>, Vec<_>) = tried
         .iter()
         .partition(|(_, candidate)| candidate.limit == Limit::None);
@@ -218,13 +265,21 @@ fn likeliest<'a>(prompts: &[(&'a Prompt, u64)], home: &Path) -> Vec<Candidate<'a
 }
 
 impl Prompt {
-    fn is_saved_by(&self, exception: &Exception, home: &Path, now: Timestamp) -> bool {
-        let scope = Scope {
-            home,
-            project: self.project.as_deref(),
+    fn without_command(self) -> Self {
+        Self {
+            command: None,
+            ..self
+        }
+    }
+
+    fn scope<'a>(&'a self, home: &'a Path, now: Timestamp) -> Scope<'a> {
+        Scope {
             command: self.command.as_deref(),
-            now,
-        };
+            ..Scope::new(home, self.project.as_deref(), now)
+        }
+    }
+
+    fn is_lifted(&self, exception: &Exception, scope: &Scope<'_>) -> bool {
         self.targets
             .iter()
             .all(|target| scope.excepts_target(exception, target))

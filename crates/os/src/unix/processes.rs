@@ -126,3 +126,6 @@ mod tests {
         child.wait().unwrap();
     }
 }
+
+/// A child gets only the streams that it is given.
+pub fn keep_streams_from_children() {}

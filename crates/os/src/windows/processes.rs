@@ -4,6 +4,7 @@ use std::io;
 use std::os::windows::io::AsRawHandle;
 use std::process::Command;
 
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::FlushConsoleInputBuffer;
 
 pub fn parent_id() -> u32 {
@@ -42,4 +43,20 @@ pub fn discard_input() -> io::Result<()> {
 
 pub fn address_space_limit() -> Option<usize> {
     None
+}
+
+/// A child inherits every inheritable handle, and an agent waits until the last copy of the hook's
+/// output is closed.
+pub fn keep_streams_from_children() {
+    for stream in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
+        #[expect(
+            unsafe_code,
+            reason = "a C function that takes a handle, which stays open"
+        )]
+        let _ = unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
 }

@@ -108,9 +108,21 @@ fn start(cx: &mut Context, call: &Invocation, args: &Args) {
     if drops_hooks {
         note_hooks_off(cx, call);
     }
+    give_folders(cx, call);
     // An agent repeats what it is told.
     shell::print_derived(cx, &args.operands.concatenated());
     run_generic(cx, call);
+}
+
+/// The agent that is started may change anything in a folder that it is given.
+fn give_folders(cx: &mut Context, call: &Invocation) {
+    let mut agents = profiles::all().filter(|agent| agent.program.name == call.name);
+    let Some(given) = agents.find_map(|agent| agent.given_folders.as_ref()) else {
+        return;
+    };
+    for word in given.named_in(call.args.as_strs()) {
+        files::hand_over(cx, SymStr::new(word));
+    }
 }
 
 fn option_drops_hooks(cx: &mut Context, switch: OptionSwitch, value: &SymStr) -> bool {

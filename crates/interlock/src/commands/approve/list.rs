@@ -1,6 +1,5 @@
 //! What is waiting for a person, and what they have approved.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,19 +10,14 @@ use interlock_store::{Grant, Locations, Waiting};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{MAX_ACTION_WIDTH, clock, extent, in_force, loaded};
-use crate::output::{Form, Status, Tone, fitted, say, say_json};
+use super::{MAX_ACTION_WIDTH, clock, extent, in_force, waiting_calls};
+use crate::output::{Form, Tone, fitted, say, say_json};
 
-pub fn list(locations: &Locations, form: Form) -> Result<Status> {
+pub fn list(locations: &Locations, form: Form) -> Result<()> {
     let approvals = locations.data.approvals();
-    let mut waiting = loaded(approvals.waiting()?);
+    let waiting = waiting_calls(&approvals)?;
     let mut grants = in_force(&approvals, Timestamp::now())?;
     grants.sort_by_key(|grant| grant.approved.expires);
-    // A call that the agent has repeated is listed once, under its latest id.
-    waiting.sort_by_key(|call| std::cmp::Reverse(call.time));
-    let mut seen = HashSet::new();
-    waiting.retain(|call| seen.insert(call.binding.digest.clone()));
-    waiting.reverse();
 
     if form == Form::Json {
         let call = |call: &Waiting| json!({"id": call.held, "time": call.time, "folder": call.folder, "action": mask(&call.text)});
@@ -34,12 +28,12 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
             let id = &approved.held;
             let reach = approved.reach;
             let expires = approved.expires;
-            json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "action": summary})
+            json!({"id": id, "reach": reach, "expires": expires, "project": approved.project, "folder": approved.folder, "action": summary})
         };
         let waiting: Vec<_> = waiting.iter().map(call).collect();
         let approved: Vec<_> = grants.iter().map(grant).collect();
         say_json(&json!({"waiting": waiting, "approved": approved}))?;
-        return Ok(Status::Fine);
+        return Ok(());
     }
 
     let line = |text: &str| fitted(text, MAX_ACTION_WIDTH);
@@ -90,5 +84,5 @@ pub fn list(locations: &Locations, form: Form) -> Result<Status> {
         }
         say!("To take one back: interlock approve --revoke ID")?;
     }
-    Ok(Status::Fine)
+    Ok(())
 }

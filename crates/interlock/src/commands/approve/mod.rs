@@ -1,31 +1,36 @@
 //! `approve`: a person's yes to a held call.
 
+mod grant;
 mod list;
+mod queue;
 mod review;
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use interlock_core::policy::Policy;
-use interlock_core::text::{escape, shorten};
-use interlock_core::{Approved, Entry, Reach, Receipt, ReceiptId, Verdict};
-use interlock_engine::approval::BREAKER_RULE;
+use interlock_core::text::{escape, shown};
+use interlock_core::{Entry, Reach, Receipt, ReceiptId, Verdict};
 use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::{project, workspace};
 use interlock_os::random;
-use interlock_store::{Approvals, Durability, Grant, Locations, Marker, StoreError, Waiting};
+use interlock_store::{Approvals, Durability, Grant, Locations, StoreError, Waiting};
 use jiff::Timestamp;
 
+use self::grant::Terms;
 use self::review::Review;
 use super::history::{self, id_start};
-use crate::output::{Form, Status, Tone, local, say, warn};
+use crate::output::{Form, Status, local, say, warn};
 use crate::person::Person;
 
 const MAX_ACTION_WIDTH: usize = 70;
 
 #[derive(Args)]
 pub struct ApproveArgs {
-    /// The id in the held call's message, or its start [default: list what is waiting]
+    /// The id in the held call's message, or its start [default: go through what is waiting, or list it if this is no terminal]
     id: Option<String>,
     /// Approve this action for the rest of its session, up to 12 hours
     #[arg(long, requires = "id", group = "how")]
@@ -33,6 +38,12 @@ pub struct ApproveArgs {
     /// Approve this action for every agent in its project, for 7 days
     #[arg(long, requires = "id", group = "how")]
     project: bool,
+    /// Let its session work in the folder that it was held for, or in DIR, for up to 12 hours
+    #[arg(long, value_name = "DIR", num_args = 0..=1, requires = "id", group = "how")]
+    folder: Option<Option<PathBuf>>,
+    /// Only list what is waiting and what is approved
+    #[arg(long, conflicts_with = "id")]
+    list: bool,
     /// Take an approval back
     #[arg(long, requires = "id", group = "how")]
     revoke: bool,
@@ -41,22 +52,50 @@ pub struct ApproveArgs {
     json: bool,
 }
 
-pub fn approve(args: &ApproveArgs) -> Result<Status> {
-    let locations = Locations::from_environment()?;
-    match &args.id {
-        None => list::list(&locations, Form::json_if(args.json)),
-        Some(id) if args.revoke => revoke(&locations, id),
-        Some(id) if args.project => grant(&locations, id, Reach::Project),
-        Some(id) if args.session => grant(&locations, id, Reach::Session),
-        Some(id) => grant(&locations, id, Reach::Once),
-    }
+/// What was asked for on the command line.
+#[derive(Clone, Copy)]
+enum Extent<'a> {
+    Action(Reach),
+    Folder(Option<&'a Path>),
 }
 
-fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
+pub fn approve(args: &ApproveArgs) -> Result<Status> {
+    let locations = Locations::from_environment()?;
+    let Some(id) = &args.id else {
+        list::list(&locations, Form::json_if(args.json))?;
+        if !args.list
+            && !args.json
+            && let Ok(person) = Person::present("approve a call")
+        {
+            queue::go_through(&person, &locations)?;
+        }
+        return Ok(Status::Fine);
+    };
+    let extent = match &args.folder {
+        _ if args.revoke => return revoke(&locations, id),
+        Some(named) => Extent::Folder(named.as_deref()),
+        None if args.project => Extent::Action(Reach::Project),
+        None if args.session => Extent::Action(Reach::Session),
+        None => Extent::Action(Reach::Once),
+    };
+    approve_one(&locations, id, extent)
+}
+
+/// Oldest first. A call that the agent has repeated is there once, under its latest id.
+fn waiting_calls(approvals: &Approvals) -> Result<Vec<Waiting>> {
+    let mut waiting = loaded(approvals.waiting()?);
+    waiting.sort_by_key(|call| Reverse(call.time));
+    let mut seen = HashSet::new();
+    waiting.retain(|call| seen.insert(call.binding.digest.clone()));
+    waiting.reverse();
+    Ok(waiting)
+}
+
+fn approve_one(locations: &Locations, id: &str, extent: Extent) -> Result<Status> {
     let person = Person::present("approve a call")?;
-    let approvals = locations.data.approvals();
     let policy = Policies::load(locations, &[], Copies::Leave).policy;
-    let waiting = pick(loaded(approvals.waiting()?), id, |call| &call.held)?;
+    let waiting = loaded(locations.data.approvals().waiting()?);
+    let waiting = pick(waiting, id, |call| &call.held)?;
     let (Some(waiting), false) = (waiting, policy.settings().lock.approvals) else {
         let contact = policy.contact().map(|it| format!(". Contact: {it}"));
         bail!(
@@ -65,77 +104,52 @@ fn grant(locations: &Locations, id: &str, reach: Reach) -> Result<Status> {
             contact.unwrap_or_default()
         );
     };
-    let review = Review::of(&waiting, locations)?;
-    if reach == Reach::Session
-        && locations.data.markers().contains(Marker::SessionEnded(
-            review.decided.runtime,
-            &review.decided.session,
-        ))
+    let review = Review::of(waiting, locations)?;
+    if matches!(extent, Extent::Action(Reach::Session) | Extent::Folder(_))
+        && review.is_session_over(locations)
     {
-        let id = &waiting.held;
+        let id = &review.call.held;
         say!("Not approved: that session is over, and the agent's next run is a new one.")?;
         say!("To let the call pass once in the next run: interlock approve {id}")?;
         say!("To let it pass in this project for 7 days: interlock approve {id} --project")?;
+        if matches!(extent, Extent::Folder(_)) {
+            say!(
+                "To let every session work in a folder, add it to workspace.folders in your policy."
+            )?;
+        }
         return Ok(Status::Finding);
     }
-    review.show(&waiting, locations)?;
-    let decided = review.decided;
-    let objections = decided.decision.objections();
-    let rules: BTreeSet<String> = objections.map(|found| found.rule.clone()).collect();
-    let ends_breaker = rules.contains(BREAKER_RULE);
-    say!("")?;
-    if ends_breaker {
-        say!("Approving also ends the breaker's hold on this session.")?;
-    }
-    if !person.confirms(&format!("Approve this action {}?", extent(reach)))? {
+    let terms = match extent {
+        Extent::Action(reach) => Terms::Action(reach),
+        Extent::Folder(named) => Terms::Folder(folder(named, &review, &policy, locations)?),
+    };
+    review.show(locations)?;
+    if !person.confirms(&terms.question(locations))? {
         say!("Not approved.")?;
         return Ok(Status::Finding);
     }
-
-    // Of two terminals that say yes to one call, only the first approves it.
-    ensure!(
-        approvals.dismiss(&waiting.binding.digest)?,
-        "this call is no longer waiting"
-    );
-    let now = Timestamp::now();
-    let runtime = decided.runtime;
-    let expires = now.checked_add(reach.lifetime())?;
-    let approved = Approved {
-        held: waiting.held,
-        runtime,
-        session: decided.session,
-        project: decided.project,
-        rules,
-        reach,
-        expires,
-    };
-    // Recorded first, so that there is no approval without a receipt.
-    let receipt = record(locations, now, Entry::Approval(Box::new(approved.clone())))
-        .context("nothing was approved, since it could not be recorded")?;
-    if ends_breaker {
-        locations
-            .data
-            .sessions()
-            .update(runtime, &waiting.session_key, |session| {
-                session.tripped = None
-            })?;
-    }
-    if !waiting.binding.objections.is_empty() {
-        let summary = shorten(&waiting.text, MAX_ACTION_WIDTH);
-        approvals.grant(&Grant {
-            receipt,
-            approved,
-            binding: waiting.binding,
-            summary,
-            used_by: Vec::new(),
-        })?;
-    }
-    say!(
-        "{} until {}. Tell the agent to make the same call again.",
-        Tone::Good.paint("Approved"),
-        clock(expires)
-    )?;
+    grant::give(review, terms, locations)?;
     Ok(Status::Fine)
+}
+
+/// The one that the person named, or else the one that the call was held for.
+fn folder(
+    named: Option<&Path>,
+    review: &Review,
+    policy: &Policy,
+    locations: &Locations,
+) -> Result<PathBuf> {
+    ensure!(
+        policy.takes_more_folders(),
+        "the managed policy holds changes outside the project, so no folder can be approved"
+    );
+    let home = &locations.home;
+    match named {
+        Some(named) => workspace::usable(named, &project::current_folder()?, home)
+            .with_context(|| format!("{} is no folder, or is the home or above it", shown(named))),
+        None => workspace::folder_to_approve(&review.decided.decision, home)
+            .context("this call was not held for one folder; name one with --folder=DIR"),
+    }
 }
 
 /// Why the call with this id cannot be approved.
@@ -181,6 +195,12 @@ fn revoke(locations: &Locations, id: &str) -> Result<Status> {
                 escape(id)
             )
         })?;
+    if let (Some(folder), Some(key)) = (&grant.approved.folder, &grant.session_key) {
+        let sessions = locations.data.sessions();
+        sessions.update(grant.approved.runtime, key, |session| {
+            session.approved_folders.remove(folder);
+        })?;
+    }
     approvals.revoke(&grant)?;
     say!("Revoked: {}", escape(&grant.summary))?;
     record(

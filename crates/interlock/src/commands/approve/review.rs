@@ -6,7 +6,8 @@ use interlock_core::mask::mask;
 use interlock_core::text::escape;
 use interlock_core::{Decided, Entry};
 use interlock_effects::redacted;
-use interlock_store::{Locations, Waiting};
+use interlock_engine::approval::BREAKER_RULE;
+use interlock_store::{Locations, Marker, Waiting};
 use jiff::Timestamp;
 
 use super::{MAX_ACTION_WIDTH, clock};
@@ -17,13 +18,14 @@ const STEPS_SHOWN: usize = 5;
 const RECEIPTS_SEARCHED: usize = 5000;
 
 pub struct Review {
+    pub call: Waiting,
     pub decided: Decided,
     /// The session's calls before it, newest first.
     steps: Vec<(Timestamp, Decided)>,
 }
 
 impl Review {
-    pub fn of(call: &Waiting, locations: &Locations) -> Result<Self> {
+    pub fn of(call: Waiting, locations: &Locations) -> Result<Self> {
         let mut decisions = locations
             .data
             .ledger()
@@ -54,12 +56,32 @@ impl Review {
             })
             .take(STEPS_SHOWN)
             .collect();
-        Ok(Self { decided, steps })
+        Ok(Self {
+            call,
+            decided,
+            steps,
+        })
+    }
+
+    pub fn is_session_over(&self, locations: &Locations) -> bool {
+        let ended = Marker::SessionEnded(self.decided.runtime, &self.decided.session);
+        locations.data.markers().contains(ended)
+    }
+
+    pub fn is_held_by_breaker(&self) -> bool {
+        self.decided
+            .decision
+            .objections()
+            .any(|it| it.rule == BREAKER_RULE)
     }
 
     /// The action comes last and whole, so that it stands next to the question.
-    pub fn show(&self, call: &Waiting, locations: &Locations) -> Result<()> {
-        let Self { decided, steps } = self;
+    pub fn show(&self, locations: &Locations) -> Result<()> {
+        let Self {
+            call,
+            decided,
+            steps,
+        } = self;
         let folder = decided.cwd.as_ref().or(decided.project.as_ref());
         let place = folder
             .map(|folder| format!(", in {}", locations.short(folder)))
@@ -114,6 +136,10 @@ impl Review {
             .iter()
             .flatten()
             .try_for_each(|note| say!("  {}", Tone::Caution.paint(note)))?;
+        say!("")?;
+        if self.is_held_by_breaker() {
+            say!("Approving also ends the breaker's hold on this session.")?;
+        }
         Ok(())
     }
 }

@@ -278,7 +278,18 @@ fn changes(machine: &MachineFindings) -> Vec<String> {
 
 fn change(receipt: &Receipt) -> Vec<String> {
     vec![match &receipt.entry {
-        Entry::Approval(it) => format!("approved the held call {} ({})", it.held, it.reach),
+        Entry::Approval(it) => {
+            let folder = it
+                .folder
+                .as_ref()
+                .map(|it| format!(", and work in {}", it.display()));
+            format!(
+                "approved the held call {}{} ({})",
+                it.held,
+                folder.unwrap_or_default(),
+                it.reach
+            )
+        }
         Entry::Revocation { approval } => format!("took back the approval {approval}"),
         Entry::Registration(it) => format!("{}: {} ({})", it.change, it.runtime, it.scope),
         Entry::Tuning(Tuning::Exceptions { added, removed }) => {

@@ -8,6 +8,7 @@ use interlock_core::text::shown;
 use interlock_core::{Mode, Risk, Verdict};
 use interlock_engine::policies::{Copies, Policies, Problem, Remedy};
 use interlock_engine::threats::installed;
+use interlock_engine::workspace;
 use interlock_os::metadata;
 use interlock_store::{Ledger, StoreError};
 use jiff::Timestamp;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 use super::machine::Disk;
 use super::{Here, Shown};
+use crate::commands::notify;
 
 pub const CHECKED_RECEIPTS: u64 = 1000;
 
@@ -32,6 +34,8 @@ pub struct LedgerState {
     pub folder: String,
     /// None if its recent end is damaged.
     pub receipts: Option<u64>,
+    /// How many of the newest were checked.
+    pub checked: u64,
     pub findings: Vec<Shown>,
 }
 
@@ -143,9 +147,42 @@ pub fn policy(here: &Here) -> PolicyState {
             .map(finding)
             .chain(policy.sources().iter().filter_map(expired))
             .chain(lifted(here, &policy))
+            .chain(without_effect(here, &policy))
             .chain(threat_index(here))
             .collect(),
     }
+}
+
+/// The settings that cannot do here what they say.
+fn without_effect(here: &Here, policy: &Policy) -> Vec<Shown> {
+    let home = &here.locations.home;
+    let settings = policy.settings();
+    let mut findings = Vec::new();
+    let mut note = |key: &str, problem: String, fix: &str| {
+        let finding = Finding::new(Severity::Note, &here.locations.user_policy(), problem, fix);
+        findings.push(here.show(finding.at(key)));
+    };
+    for folder in &settings.workspace_folders {
+        if workspace::usable(folder.as_ref(), home, home).is_none() {
+            let problem =
+                format!("{folder} is no folder, or is the home or above it, so it is ignored.");
+            note(
+                "workspace.folders",
+                problem,
+                "Correct the path, or take it out.",
+            );
+        }
+    }
+    for channel in settings.notify {
+        if let Some(obstacle) = notify::obstacle(channel, &here.locations) {
+            note(
+                "notify",
+                format!("Nobody is notified by {channel}: {obstacle}."),
+                "Add what is missing.",
+            );
+        }
+    }
+    findings
 }
 
 /// For each file, the rules that deny or are of high risk which it lifts. That may be meant, so it is
@@ -224,6 +261,9 @@ pub fn ledger(here: &Here) -> LedgerState {
         .collect();
     LedgerState {
         folder: here.locations.short(ledger.dir()),
+        checked: checked
+            .as_ref()
+            .map_or(0, |count| CHECKED_RECEIPTS.min(*count)),
         receipts: checked.ok(),
         findings,
     }

@@ -64,8 +64,8 @@ pub fn print(diagnosis: &Diagnosis) -> io::Result<()> {
         Some(count) => format!("{count} receipts, the newest {CHECKED_RECEIPTS} intact"),
     };
     say!(
-        "{}  {receipts} ({})",
-        Tone::Strong.paint("Ledger"),
+        "{}     {receipts} ({})",
+        Tone::Strong.paint("Log"),
         ledger.folder
     )?;
     if ledger.receipts > Some(1) {
@@ -170,7 +170,11 @@ fn print_agent(agent: &Agent) -> io::Result<()> {
             "last fired",
             format!("not after {day}; older receipts were not searched"),
         )?,
-        (None, None) => row("last fired", "no receipt")?,
+        (None, None) if agent.has_passed_proof_since(Timestamp::MIN) => row(
+            "last fired",
+            "in `prove`; the agent has made no call of its own yet",
+        )?,
+        (None, None) => row("last fired", "not yet")?,
     }
     if agent.installed {
         row("last proved", proved(agent))?;

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::row::Row;
 use crate::commands::policy::show;
 use crate::exported::status::MachineStatus;
+use crate::tally::Treatment;
 
 const OBSERVING: &str = "observe";
 const NOT_MASKING: &str = "not masking";
@@ -24,6 +25,8 @@ const NOW_OBSERVING: &str = "interlock was set to observe mode, and stops no cal
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AlertKind {
+    /// A call waits for a person.
+    Ask,
     Denial,
     Contradiction,
     /// A secret reached a model.
@@ -43,6 +46,13 @@ pub struct Alert {
     /// What a person or an agent wrote. Not escaped.
     pub details: Vec<String>,
     pub receipt: Option<Record>,
+}
+
+impl Alert {
+    pub fn is_about_queued_call(&self) -> bool {
+        let entry = self.receipt.as_ref().map(|record| &record.receipt.entry);
+        matches!(entry, Some(Entry::Decision(decided)) if decided.queued)
+    }
 }
 
 /// The alerts that a receipt raises. What they tell of is added to `known`.
@@ -125,6 +135,12 @@ fn of_call(record: &Record) -> Vec<(AlertKind, String, Vec<String>)> {
     } else if row.is_denial() {
         let summary = format!("interlock denied a call in {runtime}");
         found.push((AlertKind::Denial, summary, details));
+    } else if let Entry::Decision(decided) = &record.receipt.entry
+        && Treatment::of(decided) == Treatment::Held
+        && !decided.probe
+    {
+        let summary = format!("interlock holds a call in {runtime} for a person");
+        found.push((AlertKind::Ask, summary, details));
     }
     if let Entry::Outcome(reported) = &record.receipt.entry
         && let Some(exposure) = &reported.secrets

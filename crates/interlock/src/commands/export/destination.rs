@@ -1,9 +1,11 @@
 //! Where records may be sent. No project's file and no variable names a destination.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use interlock_core::policy::Channel;
 use interlock_core::text::{escape, shorten, shown, without_bom};
 use interlock_os::read;
 use interlock_store::DestinationKind;
@@ -11,7 +13,7 @@ use serde::Deserialize;
 use ureq::http::{HeaderName, HeaderValue, Uri};
 use ureq::{Proxy, ProxyProtocol};
 
-use super::alerts::AlertKind;
+use super::alerts::{Alert, AlertKind};
 
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_QUOTE_WIDTH: usize = 300;
@@ -81,8 +83,15 @@ impl Destination {
         Ok(destination)
     }
 
-    pub fn wants(&self, kind: AlertKind) -> bool {
-        self.alerts.as_ref().is_none_or(|it| it.contains(&kind))
+    /// An ask that a person sees anyway is sent only where that is asked for. `notify` is the policy's.
+    pub fn wants(&self, alert: &Alert, notify: &BTreeSet<Channel>) -> bool {
+        match (&self.alerts, alert.kind) {
+            (Some(kinds), kind) => kinds.contains(&kind),
+            (None, AlertKind::Ask) => {
+                alert.is_about_queued_call() || notify.contains(&Channel::Webhook)
+            }
+            (None, _) => true,
+        }
     }
 
     pub fn is_encrypted(&self) -> bool {

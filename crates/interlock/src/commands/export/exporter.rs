@@ -22,6 +22,8 @@ const POLL: Duration = Duration::from_millis(500);
 /// How long a service waits after a refusal, before it offers the same again.
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(300);
+/// Each ask starts a notifier, and they must not pile up while a webhook is down.
+const NOTIFY_PATIENCE: Duration = Duration::from_secs(15);
 /// A new channel is not flooded with every old denial.
 const ALERT_BACKLOG: Duration = Duration::from_secs(24 * 3600);
 
@@ -43,6 +45,8 @@ pub enum Run {
     Follow {
         status_interval: Duration,
     },
+    /// Only the receipts' alerts, after any other run that is sending there.
+    Notify,
 }
 
 /// What becomes of a batch that the destination will not take.
@@ -121,7 +125,14 @@ impl<'a> Exporter<'a> {
         locations: &Locations,
         summary: &'a mut Summary,
     ) -> Result<Self> {
-        let file = locations.data.export_cursors().lock(&destination.key())?;
+        let wait = match plan.run {
+            Run::Notify => NOTIFY_PATIENCE,
+            Run::Once { .. } | Run::Follow { .. } => Duration::ZERO,
+        };
+        let file = locations
+            .data
+            .export_cursors()
+            .lock(&destination.key(), wait)?;
         let backlog = match destination.kind {
             DestinationKind::Otlp => None,
             DestinationKind::Webhook | DestinationKind::Slack => {
@@ -131,6 +142,7 @@ impl<'a> Exporter<'a> {
         let stored = file.load(plan.since.or(backlog))?;
         let patience = match plan.run {
             Run::Once { retry_for } => Some(retry_for),
+            Run::Notify => Some(NOTIFY_PATIENCE),
             Run::Follow { .. } => None,
         };
         Ok(Self {
@@ -171,6 +183,7 @@ impl<'a> Exporter<'a> {
         let mut last_status: Option<Timestamp> = None;
         loop {
             let is_status_due = match (last_status, self.plan.run) {
+                (_, Run::Notify) => false,
                 (None, _) => true,
                 // By the clock, which goes on while a laptop sleeps.
                 (Some(last), Run::Follow { status_interval }) => {
@@ -205,7 +218,7 @@ impl<'a> Exporter<'a> {
             match self.plan.run {
                 _ if !is_idle => {}
                 Run::Follow { .. } => std::thread::sleep(POLL),
-                Run::Once { .. } => return Ok(()),
+                Run::Once { .. } | Run::Notify => return Ok(()),
             }
         }
     }

@@ -5,7 +5,9 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use interlock_core::Entry;
+use interlock_core::policy::Channel;
 use interlock_core::text::sha256_hex;
+use interlock_engine::policies::{Copies, Policies};
 use interlock_store::{
     Checkpoints, Cursor, DestinationKind, Follower, Ledger, Locations, Mark, Record,
     SignedCheckpoint, StoreError,
@@ -33,6 +35,7 @@ pub struct Feed<'a> {
     pub cursor: Cursor,
     destination: &'a Destination,
     locations: &'a Locations,
+    notify: BTreeSet<Channel>,
     ledger: Ledger,
     follower: Option<Follower>,
     checkpoints: Checkpoints,
@@ -49,6 +52,10 @@ impl<'a> Feed<'a> {
             cursor,
             destination,
             locations,
+            notify: Policies::load(locations, &[], Copies::Leave)
+                .policy
+                .settings()
+                .notify,
             ledger: data.ledger(),
             follower: None,
             checkpoints: data.checkpoints(),
@@ -105,7 +112,7 @@ impl<'a> Feed<'a> {
                 .known
                 .as_ref()
                 .is_some_and(|it| !it.contains(&key));
-            if is_new && self.destination.wants(alert.kind) {
+            if is_new && self.destination.wants(&alert, &self.notify) {
                 new.push(alert);
             }
             in_force.insert(key);
@@ -122,7 +129,7 @@ impl<'a> Feed<'a> {
                 // A collector gets the line, which it can verify. An alert is for people.
                 let record = Remasker::new(feed.locations).mask(record);
                 found = alerts::of_receipt(&record, &mut told, feed.locations);
-                found.retain(|alert| feed.destination.wants(alert.kind));
+                found.retain(|alert| feed.destination.wants(alert, &feed.notify));
             }
             if let Some(known) = &mut feed.cursor.known {
                 known.extend(told);

@@ -18,7 +18,7 @@ mod webhooks;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use interlock_store::{DestinationKind, Locations};
 use jiff::Timestamp;
@@ -201,6 +201,25 @@ pub fn send_last_alerts(locations: &Locations) -> Result<()> {
         };
         send(&webhooks, plan, locations);
     }
+    Ok(())
+}
+
+/// Every destination that takes alerts.
+pub fn webhooks(locations: &Locations) -> Result<Vec<Destination>> {
+    let mut webhooks = settings::configured(locations, &mut Vec::new())?;
+    webhooks.retain(|destination| destination.kind != DestinationKind::Otlp);
+    ensure!(!webhooks.is_empty(), "export.toml names no webhook");
+    Ok(webhooks)
+}
+
+/// For an ask that a person is to hear of at once. What fails is left to the next run.
+pub fn send_new_alerts(locations: &Locations) -> Result<()> {
+    let plan = Plan {
+        run: Run::Notify,
+        since: None,
+        refused: Refused::Keep,
+    };
+    send(&webhooks(locations)?, plan, locations);
     Ok(())
 }
 

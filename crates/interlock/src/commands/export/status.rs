@@ -84,6 +84,7 @@ fn policy(locations: &Locations, now: Timestamp) -> PolicyStatus {
         exceptions,
         lowered: lowered.iter().map(|it| it.rule.id.clone()).collect(),
         trusted_projects,
+        workspace_folders: settings.workspace_folders,
     }
 }
 

@@ -3,7 +3,7 @@
 use interlock_core::text::{escape, shorten};
 use serde_json::{Value, json};
 
-use super::alerts::Alert;
+use super::alerts::{Alert, AlertKind};
 use super::row::Row;
 use crate::exported::Machine;
 
@@ -41,7 +41,12 @@ pub fn slack(alert: &Alert, machine: &Machine) -> Value {
             .refers_to
             .unwrap_or_else(|| record.receipt.id.to_string());
         facts.extend(row.project);
-        facts.push(format!("interlock why {id}"));
+        let verb = if alert.kind == AlertKind::Ask {
+            "approve"
+        } else {
+            "why"
+        };
+        facts.push(format!("interlock {verb} {id}"));
     }
     facts.retain(|text| !text.is_empty());
     let facts: Vec<Value> = facts.iter().map(|text| plain(text)).collect();

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use interlock_core::policy::{Active, Layer};
 use interlock_core::programs::Program;
 use interlock_core::text::escape;
-use interlock_core::{Action, Decision, Dialect, Session};
+use interlock_core::{Action, Decision, Dialect, Match, Session};
 use interlock_effects::SampleHost;
 use interlock_engine::evaluate::{Call, evaluate};
 use interlock_engine::policies::{Policies, Problem};
@@ -86,17 +86,26 @@ fn run_all(policies: &Policies) -> Outcome {
                 expires,
             }));
     }
-    for Active { rule, layer, .. } in policies.policy.all_rules() {
+    for Active {
+        rule,
+        layer,
+        verdict,
+        ..
+    } in policies.policy.all_rules()
+    {
         outcome.rules += 1;
         for (list, commands) in [(List::Matches, &rule.matches), (List::Spares, &rule.spares)] {
             for command in commands {
                 let decision = judge(command, policies, &host);
-                let matched = decision
-                    .matches
-                    .iter()
-                    .any(|found| found.rule == rule.id && found.layer == layer);
+                let is_own = |found: &&Match| found.rule == rule.id && found.layer == layer;
+                let mut matches = decision.matches.iter().filter(is_own);
+                let holds = match list {
+                    List::Matches => matches.next().is_some(),
+                    // An exception spares a command too.
+                    List::Spares => matches.all(|found| found.verdict < verdict),
+                };
                 outcome.examples += 1;
-                if matched != (list == List::Matches) {
+                if !holds {
                     outcome.failures.push(Failed {
                         rule: rule.id.clone(),
                         layer,

@@ -136,13 +136,27 @@ fn settings(policy: &Policy) -> Vec<String> {
 }
 
 /// Under the keys that set them.
+fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let texts: Vec<String> = items
+        .into_iter()
+        .map(|it| escape(&it.to_string()))
+        .collect();
+    if texts.is_empty() {
+        "none".to_owned()
+    } else {
+        texts.join(", ")
+    }
+}
+
 pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
     let threats = &settings.threats;
     let undo = &settings.undo;
-    let muted: Vec<String> = threats.mute.iter().map(|id| escape(id)).collect();
     vec![
         ("mode", settings.mode.to_string()),
         ("max_risk", settings.max_risk.to_string()),
+        ("unattended", settings.unattended.to_string()),
+        ("notify", listed(&settings.notify)),
+        ("workspace.folders", listed(&settings.workspace_folders)),
         ("cursor.native_ask", settings.cursor.native_ask.to_string()),
         ("cursor.pause_ms", settings.cursor.pause_ms.to_string()),
         ("session.label_minutes", settings.label_minutes.to_string()),
@@ -168,14 +182,7 @@ pub fn setting_rows(settings: &Settings) -> Vec<(&'static str, String)> {
         ("threats.scan", threats.scan.to_string()),
         ("threats.warn", threats.warn.to_string()),
         ("threats.block", threats.block.to_string()),
-        (
-            "threats.mute",
-            if muted.is_empty() {
-                "none".to_owned()
-            } else {
-                muted.join(", ")
-            },
-        ),
+        ("threats.mute", listed(&threats.mute)),
         ("threats.on_error", threats.on_error.to_string()),
         ("threats.timeout_ms", threats.timeout_ms.to_string()),
         ("undo.snapshots", undo.snapshots.to_string()),

@@ -2,7 +2,7 @@
 
 use interlock_core::mask::mask;
 use interlock_core::text::shorten;
-use interlock_core::{Decided, Entry, Mode, ReceiptId, Runtime};
+use interlock_core::{Decided, Entry, Mode, Reader, ReceiptId, Runtime};
 use interlock_lab::Transcript;
 use interlock_store::Ledger;
 use interlock_store::ProofVerdict::{self, Enforced, NotEnforced, Untested};
@@ -181,7 +181,9 @@ fn accounts_for_block(id: &ReceiptId, decided: &Decided, told: Option<&str>) -> 
         return false;
     }
     let Some(told) = told else { return true };
-    let message = decided.decision.message(decided.decision.verdict);
+    let message = decided
+        .decision
+        .message(decided.decision.verdict, Reader::Person);
     let reasons = message.lines().next();
     told.contains(id.as_str()) || reasons.is_some_and(|reasons| told.contains(reasons))
 }

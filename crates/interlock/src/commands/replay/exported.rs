@@ -124,6 +124,7 @@ impl ExportReplayer {
         let scope = Scope {
             home,
             project: decided.project.as_deref(),
+            worktrees: &[],
             command: match &call.action {
                 Action::Shell { command, .. } => Some(command),
                 _ => None,

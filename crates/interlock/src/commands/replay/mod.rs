@@ -230,6 +230,7 @@ impl Replay {
             return Ok(());
         };
         let recorded = Recorded {
+            folders: decided.folders.clone(),
             listing: ToolListing::recorded_in(&decided.analysis),
             wrapping: decided.confined.as_ref().map(Wrapping::from),
             threats: decided

@@ -19,7 +19,7 @@ use interlock_engine::evaluate::{
 };
 use interlock_engine::machine::Machine;
 use interlock_engine::policies::{Copies, Policies};
-use interlock_engine::project;
+use interlock_engine::{project, workspace};
 use interlock_os::worker;
 use interlock_store::Locations;
 use jiff::Timestamp;
@@ -40,7 +40,8 @@ pub struct Replayer {
     locations: Locations,
     candidate: Option<PathBuf>,
     sessions: HashMap<(Runtime, String), Run>,
-    caches: HashMap<Vec<PathBuf>, ProjectCache>,
+    /// By a session's roots and its added folders.
+    caches: HashMap<[Vec<PathBuf>; 2], ProjectCache>,
     warned: Warned,
 }
 
@@ -56,6 +57,8 @@ struct ProjectCache {
     current: Policies,
     candidate: Option<Policies>,
     machine: Machine,
+    /// Only if the candidate names other folders.
+    candidate_machine: Option<Machine>,
     exists: bool,
     calls: u32,
 }
@@ -63,6 +66,7 @@ struct ProjectCache {
 /// What a receipt holds of how its call was judged.
 pub struct Recorded {
     pub decision: Decision,
+    pub folders: Vec<PathBuf>,
     pub listing: ToolListing,
     pub threats: Vec<Threat>,
     pub snapshot: Option<Coverage>,
@@ -117,10 +121,12 @@ impl Replayer {
             .remove(&key)
             .unwrap_or_else(|| self.start(past));
         let roots = run.current.roots.clone();
+        let added = recorded.map(|it| it.folders.clone()).unwrap_or_default();
+        let cache_key = [roots.clone(), added];
         let mut cache = self
             .caches
-            .remove(&roots)
-            .unwrap_or_else(|| self.load_project(&roots));
+            .remove(&cache_key)
+            .unwrap_or_else(|| self.load_project(&cache_key));
 
         let project = project::of_call(&roots, past.cwd.as_deref(), &self.locations.home);
         let call = Call {
@@ -139,19 +145,26 @@ impl Replayer {
         if recorded.is_some() && is_incomplete(&past.action) {
             unknown.insert(Unknown::Withheld);
         }
-        let mut decide = |session, policies| {
-            decide(past, &call, session, policies, &cache.machine, &mut unknown)
+        let mut decide = |session, policies, machine| {
+            decide(past, &call, session, policies, machine, &mut unknown)
         };
-        let current = decide(&mut run.current, &cache.current);
+        let current = decide(&mut run.current, &cache.current, &cache.machine);
+        let candidate_machine = cache.candidate_machine.as_ref().unwrap_or(&cache.machine);
         let (decision, before) = match &cache.candidate {
-            Some(policies) => (decide(&mut run.candidate, policies), Some(current)),
+            Some(policies) => (
+                decide(&mut run.candidate, policies, candidate_machine),
+                Some(current),
+            ),
             None => (current, recorded.map(|recorded| recorded.decision.clone())),
         };
         let project = project.map(ToOwned::to_owned);
 
         cache.calls += 1;
-        if cache.calls < CALLS_PER_CACHE && cache.machine.is_reusable() {
-            self.caches.insert(roots, cache);
+        if cache.calls < CALLS_PER_CACHE
+            && cache.machine.is_reusable()
+            && candidate_machine.is_reusable()
+        {
+            self.caches.insert(cache_key, cache);
         }
         self.sessions.insert(
             key,
@@ -193,7 +206,7 @@ impl Replayer {
         }
     }
 
-    fn load_project(&mut self, roots: &[PathBuf]) -> ProjectCache {
+    fn load_project(&mut self, [roots, added]: &[Vec<PathBuf>; 2]) -> ProjectCache {
         if self.caches.len() >= MAX_PROJECTS {
             self.caches.clear();
         }
@@ -207,11 +220,18 @@ impl Replayer {
         }
         let with = |file: &PathBuf| Policies::with_user_file(locations, file, roots, Copies::Leave);
         let candidate = self.candidate.as_ref().map(with);
-        let machine = Machine::new(locations, roots);
+        let folders = |it: &Policies| workspace::folders(roots, added, &it.policy, &locations.home);
+        let own = folders(&current);
+        let machine = Machine::new(locations, &own);
+        let other = candidate
+            .as_ref()
+            .map(folders)
+            .filter(|other| *other != own);
         ProjectCache {
             current,
             candidate,
             machine,
+            candidate_machine: other.map(|other| Machine::new(locations, &other)),
             exists: roots.iter().any(|root| root.is_dir()),
             calls: 0,
         }

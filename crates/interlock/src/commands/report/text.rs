@@ -302,7 +302,7 @@ fn print_particulars(
         };
         let saved = counted(suggestion.prompts_saved, "prompt");
         [
-            format!("{rule}: this would have saved {saved}{reach}"),
+            format!("{rule}: this would have saved {saved} that a person approved{reach}"),
             format!("  {}", suggestion.command),
         ]
     });

@@ -9,19 +9,22 @@ use interlock_core::facts::When;
 use interlock_core::policy::{Exception, Layer, Policy};
 use interlock_core::text::{escape, nearest};
 use interlock_core::{Action, Decided, Entry, Verdict};
+use interlock_engine::advice::Subject;
 use interlock_engine::policies::{Copies, Policies};
 use interlock_engine::{masked_policy, project};
 use interlock_store::Locations;
 use jiff::Timestamp;
 
 use super::exceptions::{self, UserPolicy, same_limits};
-use super::narrowest::{self, Subject};
+use super::narrowest;
 use super::project_at;
 use crate::commands::options::future;
 use crate::commands::policy::show;
 use crate::commands::{approve, history};
 use crate::output::{Form, Status, Tone, say, warn};
 use crate::person::Person;
+
+const RECEIPTS_SEARCHED: usize = 50_000;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("limits").multiple(true).args(["path", "host", "environment", "branch", "command", "project"]))]
@@ -45,7 +48,7 @@ pub struct AllowArgs {
     /// Only this whole command, letter for letter
     #[arg(long, value_name = "TEXT", value_parser = some_text)]
     command: Option<String>,
-    /// Only in the project that holds this folder
+    /// Only in the project that holds this folder, and in its other worktrees
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Why, for whoever reads the policy later
@@ -104,6 +107,14 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
             locations.short(folder)
         );
     }
+    if let Some(command) = &given.command {
+        ensure!(
+            !looks_like_pattern(command) || was_called(command, locations),
+            "--command is compared letter for letter, so its * is no wildcard and this would never \
+             match. Give the exact command, or limit the exception with --environment, --path, \
+             --host or --branch"
+        );
+    }
     let user = UserPolicy::open(locations)?;
     let (wanted, policy) = requested(locations, given)?;
     for exception in &wanted {
@@ -152,6 +163,16 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
     for exception in &added {
         let masked = masked_policy::exception(exception, locations);
         say!("Lifts {}", show::exception(&masked, locations))?;
+        if exception
+            .command
+            .as_ref()
+            .is_some_and(|it| it.contains('*'))
+        {
+            say!(
+                "{}",
+                Tone::Caution.paint("The * in the command matches only a *.")
+            )?;
+        }
         if exception.lifts_whole_rule() {
             let place = if exception.project.is_some() {
                 "this project"
@@ -181,6 +202,25 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
         locations,
         "Allowed. `interlock allow --list` shows your exceptions.",
     )
+}
+
+/// A shell's own `*` is quoted, or stands in an argument that names files.
+fn looks_like_pattern(command: &str) -> bool {
+    let unquoted: String = command.split(['\'', '"']).step_by(2).collect();
+    let mut words = unquoted.split_whitespace();
+    words.next().is_some_and(|program| program.contains('*'))
+        || words.any(|word| word.contains('*') && !word.contains(['/', '.']))
+}
+
+fn was_called(command: &str, locations: &Locations) -> bool {
+    let ledger = locations.data.ledger();
+    let mut recent = ledger.newest_first().take(RECEIPTS_SEARCHED).flatten();
+    recent.any(|record| match record.receipt.entry {
+        Entry::Decision(decided) => {
+            matches!(&decided.action, Some(Action::Shell { command: made, .. }) if made.trim() == command)
+        }
+        _ => false,
+    })
 }
 
 /// The exceptions that were asked for, and the policy of their project.

@@ -5,26 +5,8 @@ use interlock_core::mask::MASK;
 use interlock_core::policy::{Exception, Policy};
 use interlock_core::text::is_rooted;
 use interlock_core::text::{escape, literal_glob};
-use interlock_core::{Action, Decided, EffectKind, Target};
-
-/// What the target of a kind of effect names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Path,
-    Host,
-    Other,
-}
-
-impl Subject {
-    pub fn of(kind: EffectKind) -> Self {
-        use EffectKind::{Confine, Copy, Delete, Discard, Fetch, Read, Send, Show, Use, Write};
-        match kind {
-            Read | Write | Delete | Discard | Use | Show | Copy | Confine => Self::Path,
-            Fetch | Send => Self::Host,
-            _ => Self::Other,
-        }
-    }
-}
+use interlock_core::{Action, Decided, Target};
+use interlock_engine::advice::Subject;
 
 /// One exception for each objection, with every limit that the receipt can give. The rest comes
 /// from `terms`.

@@ -61,12 +61,7 @@ impl CallView {
         place: Bookmark,
         locations: &Locations,
     ) -> Self {
-        let scope = Scope {
-            home: &locations.home,
-            project: decided.project.as_deref(),
-            command: None,
-            now: receipt.time,
-        };
+        let scope = Scope::new(&locations.home, decided.project.as_deref(), receipt.time);
         let effect = |effect: &Effect| ShownEffect {
             kind: effect.kind,
             target: effect.target.text().map_or_else(

@@ -1,0 +1,65 @@
+//! The command by which a person can lift a denial.
+
+use interlock_core::mask::MASK;
+use interlock_core::policy::Policy;
+use interlock_core::text::{is_rooted, shell_quote};
+use interlock_core::{Action, Decision, EffectKind, Match, ReceiptId, Target};
+
+/// What the target of a kind of effect names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Path,
+    Host,
+    Other,
+}
+
+impl Subject {
+    pub fn of(kind: EffectKind) -> Self {
+        use EffectKind::{Confine, Copy, Delete, Discard, Fetch, Read, Send, Show, Use, Write};
+        match kind {
+            Read | Write | Delete | Discard | Use | Show | Copy | Confine => Self::Path,
+            Fetch | Send => Self::Host,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The arguments of the `interlock allow` that would let a recorded call pass. None if no exception
+/// would. `action` is as its receipt has it.
+pub fn allow_arguments(
+    id: &ReceiptId,
+    action: Option<&Action>,
+    decision: &Decision,
+    policy: &Policy,
+) -> Option<String> {
+    let rules = policy.all_rules();
+    let has_command =
+        matches!(action, Some(Action::Shell { command, .. }) if !command.contains(MASK));
+    let mut can_be_narrowed = true;
+    for found in decision.objections() {
+        // Faults and threat rules are no rules of the policy.
+        let active = rules.iter().find(|active| active.rule.id == found.rule)?;
+        if !found.floor.is_pass() || policy.lock_on(&found.rule).is_some() {
+            return None;
+        }
+        can_be_narrowed &= has_command || names_target(found, Subject::of(active.rule.effect));
+    }
+    let first = decision.objections().next()?;
+    Some(if can_be_narrowed {
+        format!("allow {id} --reason TEXT")
+    } else {
+        format!(
+            "allow {} --project . --reason TEXT",
+            shell_quote(&first.rule)
+        )
+    })
+}
+
+fn names_target(found: &Match, subject: Subject) -> bool {
+    match (&found.target, subject) {
+        (Target::Exact(text), _) if text.contains(MASK) => false,
+        (Target::Exact(path), Subject::Path) => is_rooted(path),
+        (Target::Exact(_), Subject::Host) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,59 @@
+//! The commands with which a message ends. A model is told to leave them to the user.
+
+use interlock_core::{Action, Decision, Reader, ReceiptId, Verdict};
+
+use super::Response;
+use super::request::Request;
+use crate::{advice, binary_path, workspace};
+
+/// `action` is as the receipt has it.
+pub fn add(
+    request: &Request,
+    action: Option<&Action>,
+    decision: &Decision,
+    response: &mut Response,
+) {
+    if response.reply.verdict.is_pass() {
+        return;
+    }
+    let interlock = binary_path::command_name();
+    let policy = &request.policies().policy;
+    let mut lines = vec![format!("Details: {interlock} why {}", request.receipt)];
+    if let Some(id) = &response.approvable {
+        if policy.takes_more_folders()
+            && let Some(folder) = workspace::folder_to_approve(decision, &request.locations().home)
+        {
+            let folder = request.locations().short(&folder);
+            lines.push(format!(
+                "To let this session work in {folder}, {}: {interlock} approve {id} --folder",
+                who_runs(response.reader)
+            ));
+        }
+        lines.push(how_to_approve(response.reader, Some(id)));
+    } else if decision.verdict == Verdict::Deny
+        && let Some(arguments) = advice::allow_arguments(&request.receipt, action, decision, policy)
+    {
+        lines.push(format!(
+            "If the user wants this to pass, they can run, in a terminal of their own: {interlock} \
+             {arguments}"
+        ));
+    }
+    response.reply.message += &format!("\n{}", lines.join("\n"));
+}
+
+pub fn how_to_approve(reader: Reader, id: Option<&ReceiptId>) -> String {
+    let aim = match reader {
+        Reader::Model => "For the same call to pass",
+        Reader::Person => "To approve it later, or for longer",
+    };
+    let interlock = binary_path::command_name();
+    let id = id.map(|id| format!(" {id}")).unwrap_or_default();
+    format!("{aim}, {}: {interlock} approve{id}", who_runs(reader))
+}
+
+fn who_runs(reader: Reader) -> &'static str {
+    match reader {
+        Reader::Model => "ask the user to run, in a terminal of their own",
+        Reader::Person => "run in another terminal",
+    }
+}
