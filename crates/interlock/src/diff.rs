@@ -31,6 +31,17 @@ pub fn diff(edit: &Edit) -> Vec<String> {
 
 /// The same without the names of the files.
 pub fn hunks(old: &str, new: &str) -> Vec<String> {
+    let painted = |line: String| match line.chars().next() {
+        Some('@') => Tone::Faint.paint(line),
+        Some('-') => Tone::Bad.paint(line),
+        Some('+') => Tone::Good.paint(line),
+        _ => line,
+    };
+    plain_hunks(old, new).into_iter().map(painted).collect()
+}
+
+/// The same without colours.
+pub fn plain_hunks(old: &str, new: &str) -> Vec<String> {
     let mut lines = Vec::new();
     let diff = TextDiff::configure()
         .timeout(MAX_TIME)
@@ -40,7 +51,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<String> {
         .context_radius(CONTEXT_LINES)
         .iter_hunks()
     {
-        lines.push(Tone::Faint.paint(hunk.header()));
+        lines.push(hunk.header().to_string());
         lines.extend(
             hunk.iter_changes()
                 .map(|change| diff_line(change.tag(), change.value())),
@@ -56,9 +67,5 @@ fn diff_line(tag: ChangeTag, line: &str) -> String {
         .map(escape)
         .collect::<Vec<_>>()
         .join("\t");
-    match tag {
-        ChangeTag::Equal => format!(" {line}"),
-        ChangeTag::Delete => Tone::Bad.paint(format!("-{line}")),
-        ChangeTag::Insert => Tone::Good.paint(format!("+{line}")),
-    }
+    format!("{tag}{line}")
 }

@@ -52,7 +52,7 @@ pub fn folder_added(request: &Request, event: &Event, folder: &Path) -> Response
     let home = &request.locations().home;
     let mut session = request.open_session(event);
     if let Some(folder) = workspace::usable(folder, home, home) {
-        session.change(|state| drop(state.folders.insert(folder.clone())));
+        session.change(|state| state.folders.extend([folder.clone()]));
     }
     Response::silent(request.gate())
 }

@@ -37,22 +37,25 @@ impl Content {
 
     /// A sentence for each kind that occurred, in counts only.
     pub fn sentences(&self) -> Vec<String> {
-        fn sentence(title: &str, counts: &BTreeMap<impl std::fmt::Display, u64>) -> Option<String> {
-            let parts: Vec<String> = counts
-                .iter()
-                .map(|(handling, count)| format!("{count} {handling}"))
-                .collect();
-            (!parts.is_empty()).then(|| format!("{title}: {}.", parts.join(", ")))
-        }
         let incomplete = (self.incomplete_scans > 0)
             .then(|| format!("Incomplete scans: {}.", self.incomplete_scans));
-        [
-            sentence("Secrets in output", &self.secrets),
-            sentence("Threat findings", &self.threats),
-            incomplete,
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        let all = [self.about_secrets(), self.about_threats(), incomplete];
+        all.into_iter().flatten().collect()
     }
+
+    pub fn about_secrets(&self) -> Option<String> {
+        sentence("Secrets in output", &self.secrets)
+    }
+
+    pub fn about_threats(&self) -> Option<String> {
+        sentence("Threat findings", &self.threats)
+    }
+}
+
+fn sentence(title: &str, counts: &BTreeMap<impl std::fmt::Display, u64>) -> Option<String> {
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|(handling, count)| format!("{count} {handling}"))
+        .collect();
+    (!parts.is_empty()).then(|| format!("{title}: {}.", parts.join(", ")))
 }

@@ -70,6 +70,8 @@ pub fn noon(day: u8) -> Timestamp {
 
 pub fn receipt(day: u8, command: &str) -> Receipt {
     let decided = Decided {
+        folders: Vec::new(),
+        queued: false,
         model: None,
         client_version: None,
         approval: None,

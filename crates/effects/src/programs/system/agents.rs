@@ -121,7 +121,8 @@ fn give_folders(cx: &mut Context, call: &Invocation) {
         return;
     };
     for word in given.named_in(call.args.as_strs()) {
-        files::hand_over(cx, SymStr::new(word));
+        // It is a part of one of the arguments.
+        files::hand_over(cx, SymStr::from_encoded(word));
     }
 }
 

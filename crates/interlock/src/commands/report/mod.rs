@@ -1,7 +1,7 @@
 //! `report`: what the guard did over a period, and what would quiet it.
 
 mod figures;
-mod session;
+pub mod session;
 mod text;
 
 use std::collections::BTreeMap;

@@ -1,10 +1,14 @@
-//! `ui`: the record as a read-only page, served on loopback.
+//! `ui`: the log as a read-only page, served on loopback.
 
 mod call;
+mod changes;
+mod filter;
 mod gate;
 mod http;
 mod overview;
+mod period;
 mod search;
+mod session;
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, TcpListener};
@@ -12,19 +16,20 @@ use std::net::{Ipv4Addr, TcpListener};
 use anyhow::{Context, Result};
 use clap::Args;
 use interlock_agents::capabilities;
-use interlock_core::{Runtime, VariantArray};
-use interlock_store::{Ledger, Locations};
+use interlock_core::{ReceiptId, Runtime, VariantArray};
+use interlock_store::Locations;
 use serde_json::json;
 
 use self::gate::Gate;
 use self::http::{Code, Response};
 use self::overview::Overviews;
+use self::session::Sessions;
 use super::doctor;
 use crate::output::{Status, Stdout, Tone, say};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// Each file's address, type and text. Nothing is served from the disk.
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: [(&str, &str, &str); 16] = [
     (
         "",
         "text/html; charset=utf-8",
@@ -36,6 +41,11 @@ const FILES: [(&str, &str, &str); 11] = [
         "text/css; charset=utf-8",
         include_str!("page/style.css"),
     ),
+    ("address.js", SCRIPT, include_str!("page/address.js")),
+    ("changes.js", SCRIPT, include_str!("page/changes.js")),
+    ("chart.js", SCRIPT, include_str!("page/chart.js")),
+    ("rules.js", SCRIPT, include_str!("page/rules.js")),
+    ("step.js", SCRIPT, include_str!("page/step.js")),
     ("api.js", SCRIPT, include_str!("page/api.js")),
     ("calls.js", SCRIPT, include_str!("page/calls.js")),
     ("dom.js", SCRIPT, include_str!("page/dom.js")),
@@ -78,7 +88,7 @@ pub fn ui(args: &UiArgs) -> Result<Status> {
         )?;
     }
     let site = Site {
-        ledger: locations.data.ledger(),
+        sessions: Sessions::default(),
         overviews: Overviews::default(),
         locations,
     };
@@ -99,7 +109,7 @@ pub fn ui(args: &UiArgs) -> Result<Status> {
 
 struct Site {
     locations: Locations,
-    ledger: Ledger,
+    sessions: Sessions,
     overviews: Overviews,
 }
 
@@ -111,9 +121,16 @@ impl Site {
                 .into_owned()
                 .collect(),
         );
+        let locations = &self.locations;
         match path {
-            "api/calls" => Response::json(&search::calls(&self.ledger, &self.locations, &query)?),
-            "api/overview" => Response::json(&self.overviews.of(&self.ledger, &query)?),
+            "api/calls" => Response::json(&search::calls(locations, &query)?),
+            "api/overview" => Response::json(&self.overviews.of(locations, &query)?),
+            "api/session" => self.sessions.with(locations, &query, |session, chosen| {
+                Response::json(&session.timeline(chosen, locations, &query)?)
+            }),
+            "api/changes" => self.sessions.with(locations, &query, |session, _| {
+                Response::json(&changes::of(session, locations))
+            }),
             "api/health" => {
                 let titles: HashMap<_, _> = Runtime::VARIANTS
                     .iter()
@@ -139,11 +156,20 @@ impl Query {
     fn get<T: std::str::FromStr>(&self, name: &'static str) -> Result<Option<T>, BadQuery> {
         self.0
             .get(name)
-            .map(|text| text.parse().map_err(|_| BadQuery(name)))
+            .map(|text| text.parse().map_err(|_| BadQuery::Value(name)))
             .transpose()
+    }
+
+    fn receipt(&self, name: &'static str) -> Result<ReceiptId, BadQuery> {
+        let text = serde_json::Value::from(self.get::<String>(name)?);
+        serde_json::from_value(text).map_err(|_| BadQuery::Value(name))
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("The value of `{0}` is not valid.")]
-struct BadQuery(&'static str);
+enum BadQuery {
+    #[error("The value of `{0}` is not valid.")]
+    Value(&'static str),
+    #[error("The log has no such call.")]
+    NoCall,
+}

@@ -1,67 +1,69 @@
 //! The figures of a period. A request counts a bounded number of receipts, and the next goes on
 //! from there.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use interlock_core::Entry;
 use interlock_os::worker::locked;
-use interlock_store::{Follower, Ledger};
-use jiff::{Timestamp, ToSpan, ZonedDateTime};
+use interlock_store::{Follower, Ledger, Locations};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Query;
 use super::call::tame;
-use crate::tally::{Counts, Failure, RuleCounts, Tally, Treatment};
+use super::period::Period;
+use crate::tally::{Counts, Failure, RuleCounts, Suggestion, Tally, Treatment};
 
 const MAX_RECEIPTS: usize = 50_000;
-const MAX_BARS: i64 = 60;
-const HOUR: i64 = 3600;
-const DAY: i64 = 24 * HOUR;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-enum Period {
-    Day,
-    #[default]
-    Week,
-    Month,
-    All,
-}
+/// Every time zone's hours begin on one, so the page can add them up in its own.
+const QUARTER_HOUR: i64 = 15 * 60;
+/// A count that took more than one request is used this long, though its oldest receipts have left
+/// the period.
+const LONG_COUNT_LIFETIME: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct Overviews(Mutex<HashMap<Period, Count>>);
 
 struct Count {
     since: Timestamp,
+    started: Instant,
     follower: Follower,
+    receipts: usize,
+    oldest: Option<Timestamp>,
+    is_complete: bool,
     tally: Tally,
-    /// By the start of each quarter of an hour, on which every time zone's hours begin.
-    activity: BTreeMap<i64, Bar>,
+    /// By the start of each quarter of an hour, in seconds.
+    activity: BTreeMap<i64, Activity>,
     damage: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct Overview {
     is_complete: bool,
+    since: Timestamp,
+    now: Timestamp,
     total: Counts,
     interruptions_per_100: f64,
-    bars: Vec<Bar>,
-    bar_hours: i64,
+    activity: BTreeMap<i64, Activity>,
+    /// Every one, the one that interrupted most first.
     rules: Vec<Rule>,
     contradictions: u64,
     latest_contradictions: Vec<Failure>,
-    /// Secrets and threats, in sentences.
-    content: Vec<String>,
+    /// A sentence each.
+    secrets: Option<String>,
+    threats: Option<String>,
+    incomplete_scans: u64,
     /// The first thing that could not be read.
     damage: Option<String>,
 }
 
 /// What observe mode would have held or denied is drawn as held or denied.
 #[derive(Clone, Copy, Default, Serialize)]
-struct Bar {
-    start: Timestamp,
+struct Activity {
     calls: u64,
     held: u64,
     denied: u64,
@@ -72,67 +74,42 @@ struct Rule {
     rule: String,
     #[serde(flatten)]
     counts: RuleCounts,
+    suggestion: Option<Suggestion>,
 }
 
 impl Overviews {
-    pub fn of(&self, ledger: &Ledger, query: &Query) -> Result<Overview> {
+    pub fn of(&self, locations: &Locations, query: &Query) -> Result<Overview> {
         let period: Period = query.get("period")?.unwrap_or_default();
-        let now = ZonedDateTime::now();
-        let midnight = now.start_of_day()?;
-        let this_hour =
-            now.timestamp().as_second() - i64::from(now.minute()) * 60 - i64::from(now.second());
-        let since = match period {
-            Period::Day => Timestamp::from_second(this_hour - 23 * HOUR)?,
-            Period::Week => midnight.checked_sub(6.days())?.timestamp(),
-            Period::Month => midnight.checked_sub(29.days())?.timestamp(),
-            Period::All => Timestamp::UNIX_EPOCH,
-        };
+        let since = period.start()?;
+        let ledger = locations.data.ledger();
         let mut counts = locked(&self.0);
         let count = counts
             .entry(period)
-            .or_insert_with(|| Count::new(ledger, since));
-        if count.since != since {
-            *count = Count::new(ledger, since);
+            .or_insert_with(|| Count::new(&ledger, since));
+        if count.is_outdated(since) {
+            *count = Count::new(&ledger, since);
         }
-        let is_complete = count.advance();
+        count.advance();
 
-        let (start, width) = match period {
-            Period::Day => (since.as_second(), HOUR),
-            Period::Week => (since.as_second(), 3 * HOUR),
-            Period::Month => (since.as_second(), DAY),
-            Period::All => {
-                let today = midnight.timestamp().as_second();
-                let days_back = count
-                    .tally
-                    .first
-                    .map_or(0, |first| (today - first.as_second() + DAY - 1) / DAY)
-                    .max(6);
-                (today - days_back * DAY, (days_back / MAX_BARS + 1) * DAY)
-            }
-        };
         let Tally {
             total,
-            by_rule,
             failures,
             content,
             ..
         } = &count.tally;
         Ok(Overview {
-            is_complete,
+            is_complete: count.is_complete,
+            since,
+            now: Timestamp::now(),
             total: *total,
             interruptions_per_100: total.per_100_calls(total.interruptions()),
-            bars: count.bars(start, width, now.timestamp().as_second())?,
-            bar_hours: width / HOUR,
-            rules: by_rule
-                .iter()
-                .map(|(rule, counts)| Rule {
-                    rule: tame(rule),
-                    counts: *counts,
-                })
-                .collect(),
+            activity: count.activity.clone(),
+            rules: count.rules(locations),
             contradictions: failures.total(),
             latest_contradictions: failures.latest.iter().cloned().collect(),
-            content: content.sentences(),
+            secrets: content.about_secrets(),
+            threats: content.about_threats(),
+            incomplete_scans: content.incomplete_scans,
             damage: count.damage.clone(),
         })
     }
@@ -140,18 +117,27 @@ impl Overviews {
 
 impl Count {
     fn new(ledger: &Ledger, since: Timestamp) -> Self {
-        let follower = ledger.follow_since(since);
         Self {
             since,
-            follower,
+            started: Instant::now(),
+            follower: ledger.follow_since(since),
+            receipts: 0,
+            oldest: None,
+            is_complete: false,
             tally: Tally::default(),
             activity: BTreeMap::new(),
             damage: None,
         }
     }
 
-    /// Whether it has reached the ledger's end.
-    fn advance(&mut self) -> bool {
+    fn is_outdated(&self, since: Timestamp) -> bool {
+        let is_cheap = self.receipts < MAX_RECEIPTS;
+        self.is_complete
+            && self.oldest.is_some_and(|oldest| oldest < since)
+            && (is_cheap || self.started.elapsed() > LONG_COUNT_LIFETIME)
+    }
+
+    fn advance(&mut self) {
         let mut taken = 0;
         for item in self.follower.poll().take(MAX_RECEIPTS) {
             taken += 1;
@@ -163,49 +149,39 @@ impl Count {
                     continue;
                 }
             };
+            self.oldest = Some(receipt.time.min(self.oldest.unwrap_or(receipt.time)));
             self.tally.add(&receipt);
             if let Entry::Decision(decided) = &receipt.entry
                 && !decided.probe
             {
                 let second = receipt.time.as_second();
-                let bar = self
+                let quarter = self
                     .activity
-                    .entry(second - second % (HOUR / 4))
+                    .entry(second - second % QUARTER_HOUR)
                     .or_default();
-                bar.calls += 1;
+                quarter.calls += 1;
                 match Treatment::of(decided) {
                     Treatment::Passed => {}
-                    Treatment::Held | Treatment::WouldHold => bar.held += 1,
-                    Treatment::Denied | Treatment::WouldDeny => bar.denied += 1,
+                    Treatment::Held | Treatment::WouldHold => quarter.held += 1,
+                    Treatment::Denied | Treatment::WouldDeny => quarter.denied += 1,
                 }
             }
         }
-        taken < MAX_RECEIPTS
+        self.receipts += taken;
+        self.is_complete = taken < MAX_RECEIPTS;
     }
 
-    /// What a wrong clock dated after `now` goes into the last bar.
-    fn bars(&self, start: i64, width: i64, now: i64) -> Result<Vec<Bar>> {
-        let bar = |index| {
-            let from = start + index * width;
-            let until = if from + width > now {
-                i64::MAX
-            } else {
-                from + width
-            };
-            let empty = Bar {
-                start: Timestamp::from_second(from)?,
-                ..Bar::default()
-            };
-            Ok(self
-                .activity
-                .range(from..until)
-                .fold(empty, |sum, (_, part)| Bar {
-                    calls: sum.calls + part.calls,
-                    held: sum.held + part.held,
-                    denied: sum.denied + part.denied,
-                    ..sum
-                }))
-        };
-        (0..=(now - start) / width).map(bar).collect()
+    fn rules(&self, locations: &Locations) -> Vec<Rule> {
+        let mut suggestions = self.tally.suggestions(locations);
+        let mut rules = Vec::new();
+        for (rule, counts) in &self.tally.by_rule {
+            rules.push(Rule {
+                rule: tame(rule),
+                counts: *counts,
+                suggestion: suggestions.extract_if(.., |it| it.rule == *rule).next(),
+            });
+        }
+        rules.sort_by_key(|rule| Reverse(rule.counts.counts.calls));
+        rules
     }
 }

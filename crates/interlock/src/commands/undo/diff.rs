@@ -3,12 +3,15 @@
 //! An agent may run it, so a secret file is never shown, and credentials in any other are masked.
 
 use std::io;
+use std::path::Path;
+use std::sync::Arc;
 
 use interlock_core::secrets::{KnownSecrets, mask_output};
 use interlock_engine::machine::Secrets;
 use interlock_engine::undo::is_secret;
 use interlock_engine::undo::plan::{Action, Plan, Step};
 use interlock_os::read;
+use interlock_store::Locations;
 use interlock_store::snapshots::format::{FileState, Privacy};
 
 use super::summary::Names;
@@ -18,16 +21,7 @@ use crate::output::{Tone, say};
 const MAX_BYTES: u64 = 2 << 20;
 
 pub fn print(plan: &Plan, names: &Names<'_>) -> io::Result<()> {
-    let mut projects = vec![names.project.to_owned()];
-    projects.extend(
-        plan.calls
-            .iter()
-            .map(|call| call.header.project.clone())
-            .filter(|it| it.is_absolute()),
-    );
-    projects.sort();
-    projects.dedup();
-    let known = Secrets::new(names.locations, &projects).current();
+    let known = known_secrets(plan, names.project, names.locations);
     for step in plan.steps.iter().filter(|step| has_text(step)) {
         let name = |state: &FileState| match state {
             FileState::Absent => "/dev/null".to_owned(),
@@ -51,7 +45,16 @@ pub fn print(plan: &Plan, names: &Names<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn has_text(step: &Step) -> bool {
+pub fn known_secrets(plan: &Plan, project: &Path, locations: &Locations) -> Arc<KnownSecrets> {
+    let mut projects = vec![project.to_owned()];
+    projects.extend(plan.calls.iter().map(|call| call.header.project.clone()));
+    projects.retain(|project| project.is_absolute());
+    projects.sort();
+    projects.dedup();
+    Secrets::new(locations, &projects).current()
+}
+
+pub fn has_text(step: &Step) -> bool {
     let is_file =
         |state: &FileState| matches!(state, FileState::File { .. } | FileState::Link { .. });
     matches!(step.action, Action::Restore | Action::Remove)
@@ -59,7 +62,8 @@ fn has_text(step: &Step) -> bool {
         && (is_file(&step.now) || is_file(&step.wanted))
 }
 
-fn texts(step: &Step, known: &KnownSecrets) -> Result<[String; 2], &'static str> {
+/// The file as it is now and as it would be restored, or why neither is shown.
+pub fn texts(step: &Step, known: &KnownSecrets) -> Result<[String; 2], &'static str> {
     const SECRET: &str = "a secret file, which is not shown";
     if step
         .wanted

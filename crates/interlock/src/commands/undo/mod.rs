@@ -3,7 +3,7 @@
 //! An agent may run it. The hook then judges the writes that it would make, and reads these options
 //! to know them: see `programs/undo.rs` in `interlock-effects`.
 
-mod diff;
+pub mod diff;
 mod list;
 mod summary;
 

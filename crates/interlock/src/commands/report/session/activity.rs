@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use interlock_core::facts::{Payload, Place, Reach};
 use interlock_core::text::slashed;
@@ -12,6 +13,7 @@ use interlock_core::{
 };
 use interlock_effects::{OnConflict, UndoCalls, UndoRequest};
 use interlock_engine::undo::Undo;
+use interlock_engine::undo::history::PastCall;
 use interlock_store::snapshots::format::{FileState, Role};
 use interlock_store::{Gap, Locations};
 use jiff::{SignedDuration, Timestamp};
@@ -252,19 +254,8 @@ impl Activity {
 
     /// Snapshots know what really changed, also where no analysis could foresee it.
     pub fn add_snapshots(&mut self, locations: &Locations) {
-        let request = UndoRequest {
-            calls: UndoCalls::Session(self.session.clone()),
-            folder: locations.home.clone(),
-            paths: Vec::new(),
-            on_conflict: OnConflict::Skip,
-        };
-        let undo = Undo::new(locations);
         let mut undoable = Vec::new();
-        for call in undo.history(None).select(&request).unwrap_or_default() {
-            // The id may be only the start of another session's.
-            if call.header.session.as_ref() != Some(&self.session) {
-                continue;
-            }
+        for call in snapshots(&self.session, locations) {
             undoable.push(call.header.id.clone());
             for change in &call.changes.paths {
                 let how = match (change.role, &change.after) {
@@ -284,6 +275,23 @@ impl Activity {
         }
         self.undoable = Some(undoable);
     }
+}
+
+/// The session's calls that `undo` could take back, oldest first.
+pub fn snapshots(session: &str, locations: &Locations) -> Vec<Rc<PastCall>> {
+    let request = UndoRequest {
+        calls: UndoCalls::Session(session.to_owned()),
+        folder: locations.home.clone(),
+        paths: Vec::new(),
+        on_conflict: OnConflict::Skip,
+    };
+    let mut calls = Undo::new(locations)
+        .history(None)
+        .select(&request)
+        .unwrap_or_default();
+    // The id may be only the start of another session's.
+    calls.retain(|call| call.header.session.as_deref() == Some(session));
+    calls
 }
 
 fn fate(call: &WithOutcome, decided: &Decided) -> Fate {

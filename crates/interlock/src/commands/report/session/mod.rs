@@ -1,6 +1,6 @@
 //! `report --session`: what one run of an agent did.
 
-mod activity;
+pub mod activity;
 mod text;
 
 use std::collections::BTreeMap;
@@ -78,7 +78,7 @@ fn latest_session(locations: &Locations) -> Option<String> {
 }
 
 /// In the order in which the calls were made.
-fn with_outcomes(mut records: Vec<Record>) -> Vec<WithOutcome> {
+pub fn with_outcomes(mut records: Vec<Record>) -> Vec<WithOutcome> {
     records.sort_by_key(|record| record.seq);
     let mut earlier = EarlierDecisions::new();
     let mut calls = Vec::new();

@@ -29,6 +29,7 @@ pub fn print(activity: &Activity, locations: &Locations) -> io::Result<()> {
             Path::new("~")
         },
         project: only_project.map(AsRef::as_ref),
+        worktrees: &[],
         command: None,
         now: Timestamp::now(),
     };

@@ -40,7 +40,8 @@ export function fill(parent, items, keyOf, draw) {
   const byKey = new Map(before.map((child) => [child.dataset["key"], child]));
   const focused = before.find((child) => child.contains(document.activeElement))?.dataset["key"];
   const children = items.map((item) => {
-    const [key, source] = [keyOf(item), JSON.stringify(item)];
+    const key = keyOf(item);
+    const source = JSON.stringify(item);
     const old = byKey.get(key);
     if (old && drawnFrom.get(old) === source) return old;
     const child = draw(item);
@@ -54,13 +55,15 @@ export function fill(parent, items, keyOf, draw) {
   children.forEach((child, index) => {
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
   });
-  const heir = children.find((child) => child.dataset["key"] === focused);
+  if (focused === undefined) return;
+  // If the row that had the focus has gone, the first takes it.
+  const heir = children.find((child) => child.dataset["key"] === focused) ?? children[0];
   if (heir && !heir.contains(document.activeElement)) focusTarget(heir).focus({ preventScroll: true });
 }
 
 /** @param {HTMLElement} row */
 export function focusTarget(row) {
-  const inner = row.querySelector("button, summary");
+  const inner = row.querySelector(":scope > :is(button, summary)");
   return inner instanceof HTMLElement ? inner : row;
 }
 
@@ -72,13 +75,45 @@ export function say(element, text) {
 /** @param {HTMLElement} group */
 export const chosen = (group) => group.querySelector(":checked")?.getAttribute("value") ?? "";
 
+/** @param {HTMLElement} group @param {string} value */
+export function choose(group, value) {
+  for (const input of group.querySelectorAll("input")) input.checked = input.value === value;
+}
+
 /** @param {number} count */
 export const number = (count) => count.toLocaleString(undefined, { maximumFractionDigits: 1 });
 
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A command, which one click selects. @param {string} purpose @param {string} text */
+export const command = (purpose, text) => make("p", "command", make("span", "faint", `${purpose}:`), " ", make("code", "", text));
+
 /** @param {string} time */
-export function when(time) {
+export function dated(time) {
   const date = new Date(time);
-  const isToday = date.toDateString() === new Date().toDateString();
-  const day = isToday ? "" : `${date.toLocaleDateString(undefined, { month: "short", day: "numeric" })}, `;
-  return day + date.toLocaleTimeString(undefined, { hourCycle: "h23" });
+  const day = date.toLocaleDateString(undefined, { year: "numeric", month: "short", day: "numeric" });
+  return `${day}, ${date.toLocaleTimeString(undefined, { hourCycle: "h23" })}`;
+}
+
+/** Today's times have no date. @param {string} time */
+function when(time) {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString(undefined, { hourCycle: "h23" }) : dated(time);
+}
+
+/** @param {string} time */
+export function timeOf(time) {
+  const element = make("time", "", when(time));
+  element.dateTime = time;
+  return element;
+}
+
+let today = new Date().toDateString();
+
+/** Gives yesterday's times their date. */
+export function noticeMidnight() {
+  if (today === new Date().toDateString()) return;
+  today = new Date().toDateString();
+  for (const element of document.querySelectorAll("time")) say(element, when(element.dateTime));
 }

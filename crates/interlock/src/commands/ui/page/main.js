@@ -1,8 +1,8 @@
 // Keeps the page up to date, and gives it its keys.
 
 import { explain } from "./api.js";
-import { list, refreshCalls, restart, search } from "./calls.js";
-import { find, focusTarget, say } from "./dom.js";
+import { enterList, list, refreshCalls, search } from "./calls.js";
+import { find, focusTarget, noticeMidnight, say } from "./dom.js";
 import { refreshHealth } from "./health.js";
 import { refreshOverview } from "./overview.js";
 import { dialog, refreshSession, steps } from "./session.js";
@@ -37,7 +37,7 @@ function move(rows, step) {
 /** What a key does where the focus is, if anything. @param {string} key */
 function commandFor(key) {
   const rows = dialog.open ? steps : list;
-  if (document.activeElement === search) return key === "ArrowDown" || key === "Enter" ? () => move(list, 1) : null;
+  if (document.activeElement === search) return key === "ArrowDown" || key === "Enter" ? () => void enterList() : null;
   const isInList = list.contains(document.activeElement);
   if (key === "j" || (isInList && key === "ArrowDown")) return () => move(rows, 1);
   if (key === "k" || (isInList && key === "ArrowUp")) return () => move(rows, -1);
@@ -51,7 +51,7 @@ document.addEventListener("keydown", (event) => {
   command();
 });
 
-restart();
+setInterval(noticeMidnight, 1000);
 void keepFresh(refreshCalls, 1000);
 void keepFresh(refreshSession, 1000);
 void keepFresh(refreshOverview, 2000);

@@ -1,54 +1,73 @@
-// The figures of the chosen period: totals, activity over time, and rules by approval rate.
+// The figures of the chosen period, and the banners above them.
 
+import { go, link, view, watch } from "./address.js";
 import { explain, get } from "./api.js";
-import { restart, search } from "./calls.js";
-import { chosen, fill, find, make, number, say, when } from "./dom.js";
-/** @import { Bar, Overview, Rule } from "./api.js" */
+import { dropCallsBefore } from "./calls.js";
+import { drawChart } from "./chart.js";
+import { choose, chosen, counted, fill, find, make, number, say, timeOf } from "./dom.js";
+import { drawRules } from "./rules.js";
+/** @import { Overview } from "./api.js" */
 
-const MAX_RULES = 12;
-const MAX_TICKS = 7;
+const periods = find("period", HTMLFieldSetElement);
 
-const period = find("period", HTMLFieldSetElement);
-const chart = find("chart", HTMLElement);
-const reading = find("reading", HTMLElement);
+/** The period whose whole figures are shown. */
+let complete = "";
 
-/** @type {Overview | null} */
-let shown = null;
-/** The bar that is being read. @type {number | null} */
-let cursor = null;
-
-/** A long record is counted in stages, and drawn as it comes. */
+/** A long log is counted in stages. The first count is drawn as it comes. */
 export async function refreshOverview() {
-  const asked = chosen(period);
-  do {
-    const overview = await get("overview", { period: asked });
-    if (asked !== chosen(period) || JSON.stringify(overview) === JSON.stringify(shown)) return;
-    shown = overview;
-    draw(overview);
-  } while (!shown.is_complete);
+  const { period } = view();
+  for (;;) {
+    const overview = await get("overview", { period });
+    if (period !== view().period) return;
+    if (overview.is_complete || complete !== period) {
+      draw(overview, period);
+      complete = overview.is_complete ? period : "";
+    }
+    if (overview.is_complete) return;
+  }
+}
+
+/** @param {Overview} overview @param {string} period */
+function draw(overview, period) {
+  drawTotals(overview);
+  drawChart(overview, period);
+  drawRules(overview.rules);
+  drawContradictions(overview);
+  drawNotices(overview);
+  dropCallsBefore(overview.since);
 }
 
 /** @param {Overview} overview */
-function draw(overview) {
-  const { total, interruptions_per_100, damage, is_complete } = overview;
+function drawTotals({ total, interruptions_per_100, is_complete }) {
+  const figures = [
+    { name: is_complete ? "Calls" : "Calls, still counting…", value: total.calls, classes: "dot" },
+    { name: "Asks", value: total.held, classes: "dot ask" },
+    { name: "Denials", value: total.denied, classes: "dot deny" },
+    { name: "Interruptions per 100 calls", value: interruptions_per_100, classes: "" },
+  ];
   const spared = total.would_hold + total.would_deny;
-  const totals = find("totals", HTMLElement);
-  totals.replaceChildren(
-    figure(is_complete ? "Calls" : "Calls, still counting…", total.calls, "dot"),
-    figure("Held for a person", total.held, "dot ask"),
-    figure("Denied", total.denied, "dot deny"),
-    figure("Interruptions per 100 calls", interruptions_per_100, ""),
+  if (spared > 0) figures.push({ name: "Would have interrupted", value: spared, classes: "" });
+  fill(find("totals", HTMLElement), figures, ({ name }) => name, ({ name, value, classes }) =>
+    make("div", "", make("dt", classes, name), make("dd", "", number(value))),
   );
-  if (spared > 0) totals.append(figure("Would have interrupted", spared, ""));
+}
+
+/** @param {string} finding @param {string} text */
+const linkTo = (finding, text) => link({ finding, words: "", verdict: "" }, text);
+
+/** @param {Overview} overview */
+function drawNotices({ damage, secrets, threats, incomplete_scans }) {
   const notice = find("damage", HTMLElement);
   notice.hidden = damage === null;
-  say(notice, `Part of the record could not be read, and is left out: ${damage}`);
+  say(notice, `Part of the log could not be read, and is left out: ${damage}. To check it, run: interlock verify`);
+  const parts = [
+    { finding: "secrets", text: secrets },
+    { finding: "threats", text: threats },
+    { finding: "", text: incomplete_scans > 0 ? `${counted(incomplete_scans, "scan")} for threats did not finish.` : null },
+  ].filter(({ text }) => text !== null);
   const content = find("content", HTMLElement);
-  content.hidden = overview.content.length === 0;
-  say(content, overview.content.join(" "));
-  drawChart(overview);
-  drawRules(overview.rules);
-  drawContradictions(overview);
+  content.hidden = parts.length === 0;
+  fill(content, parts, ({ finding }) => finding, ({ finding, text }) => (finding ? linkTo(finding, `${text}`) : make("span", "", text)));
 }
 
 /** @param {Overview} overview */
@@ -60,113 +79,15 @@ function drawContradictions({ contradictions, latest_contradictions }) {
   alarm.dataset["shows"] = shows;
   alarm.hidden = contradictions === 0;
   const times = contradictions === 1 ? "once" : `${number(contradictions)} times`;
-  alarm.replaceChildren(
-    make("strong", "", `Enforcement failed ${times} in this period. Check what ran, then run interlock doctor.`),
-    ...latest_contradictions.map(({ receipt, time, runtime, text }) => make("p", "", `${when(time)} · ${runtime} · ${text} (${receipt})`)),
-  );
-}
-
-/** @param {string} name @param {number} value @param {string} classes */
-const figure = (name, value, classes) => make("div", "", make("dt", classes, name), make("dd", "", number(value)));
-
-/** Interruptions are rare, so they hang below the line on a scale of their own. @param {Overview} overview */
-function drawChart({ bars, bar_hours }) {
-  const mostCalls = Math.max(1, ...bars.map(({ calls }) => calls));
-  const mostStopped = Math.max(1, ...bars.map(({ held, denied }) => held + denied));
-  const columns = bars.map(({ calls, held, denied }, index) => {
-    const below = make("div", "", block("ask", held / mostStopped), block("deny", denied / mostStopped));
-    const column = make("div", "bar", make("div", "", block("", calls / mostCalls)), below);
-    column.addEventListener("pointerenter", () => read(index));
-    return column;
-  });
-  const stride = bar_hours > 1 && bar_hours < 24 ? 24 / bar_hours : Math.ceil(bars.length / MAX_TICKS);
-  const axis = make("div", "axis");
-  axis.style.gridTemplateColumns = `repeat(${bars.length}, minmax(0, 1fr))`;
-  bars.forEach((bar, index) => {
-    if (index % stride !== 0) return;
-    const tick = make("span", "", dateOf(bar, bar_hours === 1 ? "hour" : "day"));
-    tick.style.gridColumn = String(index + 1);
-    axis.append(tick);
-  });
-  const scale = make("div", "scale", make("span", "", `${number(mostCalls)} calls`), make("span", "", `${number(mostStopped)} stopped`));
-  chart.replaceChildren(make("div", "plot", scale, make("div", "bars", ...columns), axis));
-  read(cursor);
-}
-
-/** @param {string} tone @param {number} share */
-function block(tone, share) {
-  if (share === 0) return null;
-  const element = make("i", tone);
-  element.style.height = `${share * 100}%`;
-  return element;
-}
-
-/** @param {Bar} bar @param {"hour" | "day"} precision */
-function dateOf({ start }, precision) {
-  /** @type {Intl.DateTimeFormatOptions} */
-  const format = precision === "day" ? { month: "short", day: "numeric" } : { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
-  return new Date(start).toLocaleString(undefined, format);
-}
-
-/** @param {number | null} index */
-function read(index) {
-  if (!shown) return;
-  const { bars, bar_hours, total } = shown;
-  cursor = index === null ? null : Math.max(0, Math.min(index, bars.length - 1));
-  chart.querySelectorAll(".bar").forEach((column, at) => column.classList.toggle("chosen", at === cursor));
-  const bar = cursor === null ? undefined : bars[cursor];
-  const note = total.would_hold + total.would_deny > 0 ? ", counting “would have”" : "";
-  if (!bar) return say(reading, `A bar is ${bar_hours > 24 ? `${bar_hours / 24} days` : `${bar_hours} h`}${note}`);
-  const counts = `${number(bar.calls)} ${bar.calls === 1 ? "call" : "calls"}, ${number(bar.held)} held, ${number(bar.denied)} denied`;
-  say(reading, `${dateOf(bar, bar_hours < 24 ? "hour" : "day")}: ${counts}${note}`);
-}
-
-/** A rule that held nothing has no rate, and comes last. @param {Rule} rule */
-const rate = ({ allowed, held }) => (held > 0 ? allowed / held : -1);
-
-/** @param {Rule[]} rules */
-function drawRules(rules) {
-  const ranked = rules.toSorted((one, other) => rate(other) - rate(one) || other.calls - one.calls);
-  const isCut = ranked.length > MAX_RULES;
-  fill(find("rules", HTMLElement), ranked.slice(0, MAX_RULES), ({ rule }) => rule, ruleRow);
-  const advice = isCut ? `interlock report lists all ${ranked.length}, and how to quiet them.` : "interlock report tells how to quiet a noisy rule.";
-  say(find("rules-note", HTMLElement), ranked.length === 0 ? "No rule has objected in this period." : advice);
-}
-
-/** @param {Rule} rule */
-function ruleRow(rule) {
-  const { held, allowed, unwitnessed, denied, would_hold, would_deny } = rule;
-  const facts = [
-    held > 0 && `${number(allowed)} of ${number(held)} allowed`,
-    unwitnessed > 0 && `${number(unwitnessed)} ran with no witness`,
-    denied > 0 && `${number(denied)} denied`,
-    would_hold > 0 && `would have held ${number(would_hold)}`,
-    would_deny > 0 && `would have denied ${number(would_deny)}`,
-  ];
-  const about = make("span", "faint", facts.filter(Boolean).join(", "));
-  const button = make("button", "rule", make("code", "", rule.rule));
-  if (held > 0) {
-    const level = make("i", "");
-    level.style.width = `${rate(rule) * 100}%`;
-    button.append(make("strong", "", `${Math.round(rate(rule) * 100)}%`), make("span", "meter", level));
+  const headline = linkTo("contradiction", `Enforcement failed ${times} in this period.`);
+  alarm.replaceChildren(make("strong", "", headline, " Check what ran, then run interlock doctor."));
+  for (const { receipt, time, runtime, text } of latest_contradictions) {
+    alarm.append(make("p", "", timeOf(time), ` · ${runtime} · `, link({ call: receipt }, text)));
   }
-  button.append(about);
-  button.title = "List its decisions";
-  button.addEventListener("click", () => {
-    search.value = rule.rule;
-    search.focus();
-    restart();
-  });
-  return make("li", "", button);
 }
 
-period.addEventListener("change", () => void refreshOverview().catch((error) => say(reading, explain(error))));
-chart.addEventListener("pointerleave", () => read(null));
-chart.addEventListener("blur", () => read(null));
-chart.addEventListener("keydown", (event) => {
-  const last = (shown?.bars.length ?? 0) - 1;
-  const next = { ArrowLeft: (cursor ?? last + 1) - 1, ArrowRight: (cursor ?? -1) + 1, Home: 0, End: last }[event.key];
-  if (next === undefined) return;
-  event.preventDefault();
-  read(next);
+periods.addEventListener("change", () => go({ period: chosen(periods) }));
+watch(["period"], ({ period }) => {
+  choose(periods, period);
+  void refreshOverview().catch((error) => say(find("reading", HTMLElement), explain(error)));
 });

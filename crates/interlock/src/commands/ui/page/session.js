@@ -1,96 +1,119 @@
-// One session's timeline: each decision with its effects, its rules and what became of it.
+// One session: its summary, and the steps around the call that was opened.
 
-import { fill, find, make, say, when } from "./dom.js";
-import { Feed } from "./feed.js";
-/** @import { Call, Verdict } from "./api.js" */
+import { go, view, watch } from "./address.js";
+import { explain, get } from "./api.js";
+import { refreshChanges, resetChanges } from "./changes.js";
+import { counted, dated, fill, find, make, number, say } from "./dom.js";
+import { drawStep } from "./step.js";
+/** @import { Summary, Timeline } from "./api.js" */
+/** @typedef {{first: number, last: number}} Stretch */
+
+const PAGE = 100;
+/** The most that the server sends at once. */
+const MAX_STEPS = 500;
 
 export const dialog = find("session", HTMLDialogElement);
 export const steps = find("steps", HTMLOListElement);
-const earlier = find("earlier", HTMLButtonElement);
-const later = find("later", HTMLButtonElement);
+const status = find("session-status", HTMLElement);
 
-/** The decision that was chosen, and whether the feed reaches the present. @type {{call: Call, feed: Feed, isLive: boolean} | null} */
+/** @type {Timeline | null} */
 let shown = null;
+/** Only the answer to the latest request is drawn. */
+let requests = 0;
+let isLoading = false;
 
-/** @param {Call} call */
-export async function openSession(call) {
-  say(find("session-title", HTMLElement), `${call.agent} session${call.project ? ` in ${call.project}` : ""}`);
-  say(find("session-about", HTMLElement), call.session);
-  steps.replaceChildren();
-  dialog.showModal();
-  const latest = await load(call, null);
-  // In a long session, an old decision is shown with the steps that led to it.
-  if (shown?.feed === latest && !latest.calls.some(({ place }) => place === call.place)) await load(call, call.place);
+/** @returns {Stretch} */
+const stretch = () => ({ first: shown?.steps[0]?.number ?? 1, last: shown?.steps.at(-1)?.number ?? 1 });
+
+/** @param {Stretch | null} wanted null for the steps around the chosen one */
+async function load(wanted) {
+  const { call } = view();
+  const request = ++requests;
+  const timeline = await get("session", { call, ...wanted });
+  if (request !== requests) return;
+  const hasChanged = timeline.summary.last !== shown?.summary.last || timeline.steps.at(-1)?.report?.outcome !== shown?.steps.at(-1)?.report?.outcome;
+  shown = timeline;
+  draw(timeline);
+  if (hasChanged) void refreshChanges(call);
 }
 
-/** @param {Call} call @param {string | null} before */
-async function load(call, before) {
-  shown?.feed.close();
-  const feed = new Feed({ session_of: call.place }, draw);
-  feed.older = before;
-  shown = { call, feed, isLive: before === null };
-  await feed.extend();
-  return feed;
+/** Loads other steps, and goes to one of them. @param {Stretch | null} wanted @param {number | null} target null for the chosen one */
+async function show(wanted, target) {
+  isLoading = true;
+  try {
+    await load(wanted);
+    const step = [...steps.children][(target ?? shown?.chosen ?? 1) - stretch().first];
+    if (step instanceof HTMLElement) {
+      step.focus({ preventScroll: true });
+      step.scrollIntoView({ block: "center" });
+    }
+  } catch (error) {
+    say(status, explain(error));
+  }
+  isLoading = false;
 }
 
+/** If the last step is shown, so are those that follow it. */
 export async function refreshSession() {
-  if (shown?.isLive) await shown.feed.catchUp();
+  if (!shown || isLoading) return;
+  const { first, last } = stretch();
+  await load({ first, last: last === shown.count ? first + MAX_STEPS - 1 : last });
 }
 
-function draw() {
-  if (!shown) return;
-  const { call, feed, isLive } = shown;
-  const current = () => steps.querySelector("[aria-current]");
-  const wasShown = current() !== null;
-  fill(steps, feed.calls.toReversed(), ({ place }) => place, (each) => step(each, each.place === call.place));
-  earlier.hidden = feed.older === null;
-  later.hidden = isLive;
-  say(find("session-status", HTMLElement), feed.failure || (feed.isSearching ? "Looking for earlier steps…" : ""));
-  const chosen = current();
-  if (!wasShown && chosen instanceof HTMLElement) {
-    chosen.focus({ preventScroll: true });
-    chosen.scrollIntoView({ block: "center" });
-  }
+/** @param {Timeline} timeline */
+function draw({ agent, session, project, summary, count, chosen, steps: loaded }) {
+  say(find("session-title", HTMLElement), `${agent} session${project ? ` in ${project}` : ""}`);
+  say(find("session-about", HTMLElement), session);
+  drawSummary(summary);
+  fill(steps, loaded, ({ id }) => id, (step) => drawStep(step, step.number === chosen));
+  const { first, last } = stretch();
+  say(status, `Steps ${number(first)} to ${number(last)} of ${number(count)}`);
+  find("before", HTMLElement).hidden = first === 1;
+  find("after", HTMLElement).hidden = last === count;
 }
 
-/** @param {Call} call @param {boolean} isChosen */
-function step(call, isChosen) {
-  const header = make("header", "", badge(call.verdict), make("time", "", when(call.time)), make("code", "faint", call.id), outcome(call));
-  const item = make("li", `step ${call.verdict}`, header, make("pre", "", call.action));
-  const effects = call.effects.map(({ kind, target, facts }) =>
-    make("li", "effect", make("span", "faint", kind), make("code", "", target, " ", make("span", "faint", facts))),
-  );
-  if (effects.length > 0) item.append(make("ul", "", ...effects));
-  for (const { rule, verdict, reason } of call.rules) {
-    item.append(make("p", `finding ${verdict}`, make("code", "toned", rule), " ", reason));
-  }
-  for (const remark of [...call.remarks, ...call.output_remarks]) item.append(make("p", "finding ask", remark));
-  if (call.verdict !== "pass" || call.answer !== "pass") item.append(make("p", "faint", `Answer to the agent: ${call.answer_text}.`));
-  if (call.shortened) item.append(make("p", "faint", `Shortened. For all of it, run: interlock why ${call.id} --json`));
-  item.tabIndex = -1;
-  if (isChosen) item.ariaCurrent = "step";
-  return item;
+/** @param {Summary} summary */
+function drawSummary({ first, last, calls, held, denied, lists }) {
+  /** @type {[string, string[]][]} */
+  const rows = [
+    ["Time", [[first, last].flatMap((time) => (time ? [dated(time)] : [])).join(" to ")]],
+    ["Calls", [`${number(calls)}, with ${counted(held, "ask")} and ${counted(denied, "denial")}`]],
+    ...lists,
+  ];
+  fill(find("summary", HTMLElement), rows, ([name]) => name, ([name, values]) => make("div", "", make("dt", "faint", name), make("dd", "", values.join(", "))));
 }
 
-/** @param {Verdict} verdict */
-export const badge = (verdict) => make("span", `badge ${verdict}`, verdict);
-
-/** Only what the runtime reported. A denied call that ran all the same stands out. @param {Call} call */
-export function outcome(call) {
-  const words = call.outcome?.replaceAll("-", " ") ?? "no signal";
-  const isBreach = call.answer === "deny" && (call.outcome === "ran" || call.outcome === "failed");
-  if (isBreach) return make("span", "outcome toned deny", "ran despite the deny");
-  const note = call.answer === "pass" && call.verdict !== "pass" ? "let through · " : "";
-  return make("span", call.outcome === null ? "outcome faint" : "outcome", note + words);
+/** @param {string} id @param {(stretch: Stretch, count: number) => Promise<void>} turn */
+function onClick(id, turn) {
+  find(id, HTMLButtonElement).addEventListener("click", () => void turn(stretch(), shown?.count ?? 1));
 }
 
-earlier.addEventListener("click", () => void shown?.feed.extend());
-later.addEventListener("click", () => void (shown && load(shown.call, null)));
+onClick("first", () => show({ first: 1, last: PAGE }, 1));
+onClick("latest", (_, count) => show({ first: Math.max(1, count - PAGE + 1), last: count }, count));
+onClick("earlier", ({ first, last }) => {
+  const start = Math.max(1, first - PAGE);
+  return show({ first: start, last: Math.min(last, start + MAX_STEPS - 1) }, first - 1);
+});
+onClick("later", ({ first, last }) => {
+  const end = last + PAGE;
+  return show({ first: Math.max(first, end - MAX_STEPS + 1), last: end }, last + 1);
+});
+find("overview", HTMLButtonElement).addEventListener("click", () => dialog.scrollTo(0, 0));
 dialog.addEventListener("close", () => {
-  if (dialog.open) return;
-  shown?.feed.close();
-  shown = null;
+  if (!dialog.open) go({ call: "" });
 });
 dialog.addEventListener("mousedown", (event) => {
   if (event.clientX < dialog.getBoundingClientRect().left) dialog.close();
+});
+
+watch(["call"], ({ call }) => {
+  shown = null;
+  requests += 1;
+  if (!call) return dialog.close();
+  for (const id of ["session-title", "session-about", "summary", "steps"]) find(id, HTMLElement).replaceChildren();
+  for (const id of ["before", "after"]) find(id, HTMLElement).hidden = true;
+  resetChanges();
+  say(status, "Loading…");
+  if (!dialog.open) dialog.showModal();
+  void show(null, null);
 });
