@@ -1,9 +1,11 @@
 //! The command by which a person can lift a denial.
 
+use std::collections::BTreeSet;
+
 use interlock_core::mask::MASK;
 use interlock_core::policy::Policy;
 use interlock_core::text::{is_rooted, shell_quote};
-use interlock_core::{Action, Decision, EffectKind, Match, ReceiptId, Target};
+use interlock_core::{Action, Analysis, Decision, EffectKind, Match, ReceiptId, Target};
 
 /// What the target of a kind of effect names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,10 +31,16 @@ impl Subject {
 pub fn allow_arguments(
     id: &ReceiptId,
     action: Option<&Action>,
+    analysis: &Analysis,
     decision: &Decision,
     policy: &Policy,
 ) -> Option<String> {
-    let rules = policy.all_rules();
+    // Only the rules of these kinds have been loaded.
+    let kinds: BTreeSet<EffectKind> = analysis.iter().map(|effect| effect.kind).collect();
+    let rules: Vec<_> = kinds
+        .into_iter()
+        .flat_map(|kind| policy.rules(kind))
+        .collect();
     let has_command =
         matches!(action, Some(Action::Shell { command, .. }) if !command.contains(MASK));
     let mut can_be_narrowed = true;

@@ -64,9 +64,19 @@ fn start_root(home: &Path) -> Option<PathBuf> {
 }
 
 /// What the policy grants a command that needs nothing of its own.
-pub fn policy_grant(policy: &Policy, scope: &Scope<'_>, roots: Vec<PathBuf>) -> Grant {
+pub fn policy_grant(policy: &Policy, scope: &Scope<'_>, mut roots: Vec<PathBuf>) -> Grant {
     let mut folders = Folders::default();
     let mut paths = Vec::new();
+    // A folder such as `~/.cargo` can be in the workspace, and its credentials must stay hidden.
+    let holds_settings = |root: &mut PathBuf| {
+        let in_home = root.strip_prefix(scope.home).ok();
+        Some(root.as_path()) != scope.project
+            && in_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'))
+    };
+    for path in roots.extract_if(.., holds_settings) {
+        let access = Granted::Workspace;
+        paths.push(GrantedPath { path, access });
+    }
     for (glob, access) in policy.confinement_globs(scope) {
         for path in folders.expand(&glob) {
             // One that is there keeps its credentials hidden, and a missing file cannot be granted.

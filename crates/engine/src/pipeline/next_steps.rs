@@ -1,21 +1,25 @@
 //! The commands with which a message ends. A model is told to leave them to the user.
 
-use interlock_core::{Action, Decision, Reader, ReceiptId, Verdict};
+use interlock_core::{Action, Reader, ReceiptId, Verdict};
 
 use super::Response;
 use super::request::Request;
+use crate::evaluate::Evaluation;
 use crate::{advice, binary_path, workspace};
 
 /// `action` is as the receipt has it.
 pub fn add(
     request: &Request,
     action: Option<&Action>,
-    decision: &Decision,
+    evaluation: &Evaluation,
     response: &mut Response,
 ) {
     if response.reply.verdict.is_pass() {
         return;
     }
+    let Evaluation {
+        analysis, decision, ..
+    } = evaluation;
     let interlock = binary_path::command_name();
     let policy = &request.policies().policy;
     let mut lines = vec![format!("Details: {interlock} why {}", request.receipt)];
@@ -31,7 +35,8 @@ pub fn add(
         }
         lines.push(how_to_approve(response.reader, Some(id)));
     } else if decision.verdict == Verdict::Deny
-        && let Some(arguments) = advice::allow_arguments(&request.receipt, action, decision, policy)
+        && let Some(arguments) =
+            advice::allow_arguments(&request.receipt, action, analysis, decision, policy)
     {
         lines.push(format!(
             "If the user wants this to pass, they can run, in a terminal of their own: {interlock} \

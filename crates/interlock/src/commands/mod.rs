@@ -139,7 +139,7 @@ enum Command {
 #[derive(Args)]
 struct HookArgs {
     /// `generic` is for agents that you build, and takes one event or JSON lines
-    #[arg(value_parser = runtime_among(Runtime::hooked().chain([Runtime::Generic])))]
+    #[arg(value_name = "AGENT", value_parser = runtime_among(Runtime::hooked().chain([Runtime::Generic])))]
     runtime: Runtime,
     /// Print the JSON Schema of `generic`'s events and replies
     #[arg(long)]

@@ -22,7 +22,7 @@ use crate::output::{Status, warn};
 #[derive(Args)]
 pub struct RunArgs {
     /// The agent that the command starts, if its name does not tell, as with npx
-    #[arg(long, value_name = "RUNTIME", value_parser = hooked_runtime())]
+    #[arg(long, value_name = "AGENT", value_parser = hooked_runtime())]
     agent: Option<Runtime>,
     /// An agent with its arguments. Any other program is confined as a whole
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]

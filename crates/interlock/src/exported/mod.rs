@@ -37,7 +37,7 @@ const MAX_NAME_WIDTH: usize = 80;
 
 #[derive(Args, Clone, Default)]
 pub struct ExportedArgs {
-    /// Read what a collector stored or `export` printed, instead of your own record; files or folders
+    /// Read what a collector stored or `export` printed, instead of your own log; files or folders
     #[arg(value_name = "EXPORT")]
     pub paths: Vec<PathBuf>,
     /// With an export: only this machine, as HOST or USER@HOST

@@ -233,10 +233,11 @@ fn a_projects_settings_use_each_teammates_own_interlock() {
         "{text}"
     );
     assert_guards(&author, PROJECT_SETTINGS);
-    assert!(
-        !author.data("seen").exists(),
-        "a lone registration left marks for a twin"
-    );
+    let marks = || fs::read_dir(author.data("seen")).map_or(0, Iterator::count);
+    let before = marks();
+    // An ask that is made again waits under the mark that it has.
+    assert_guards(&author, PROJECT_SETTINGS);
+    assert_eq!(marks(), before, "a lone registration left marks for a twin");
 
     let teammate = Home::new();
     copy_settings(&author, &teammate, PROJECT_SETTINGS);

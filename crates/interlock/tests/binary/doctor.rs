@@ -64,7 +64,7 @@ fn an_agent_goes_from_absent_to_enforcing_and_then_fires() {
 
     home.shell(HARMLESS);
     home.run(&["doctor", "codex"]).assert_mentions(&[
-        "no receipt\n",
+        "not yet\n",
         "never; run: interlock prove codex",
         "write_stdin",
     ]);

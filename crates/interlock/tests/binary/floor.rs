@@ -390,3 +390,29 @@ fn a_lock_keeps_a_user_from_shortening_what_is_kept() {
         assert!(!sealed.contains("keep_days"), "{sealed}");
     });
 }
+
+#[test]
+fn a_floor_keeps_a_user_from_widening_the_workspace() {
+    let files = [(
+        "interlock/policy.toml",
+        "verdicts.'files.write-elsewhere' = 'ask'",
+    )];
+    managed(Account::Ordinary, &files, |home| {
+        home.write("~/billing/a", "");
+        home.write(USER_POLICY, "workspace.folders = ['~/billing']");
+        let settings = r#"{"permissions": {"additionalDirectories": ["~/billing"]}}"#;
+        home.write("~/.claude/settings.json", settings);
+        assert_eq!(home.shell("touch ~/billing/a").verdict(), Ask);
+    });
+}
+
+#[test]
+fn under_a_lock_a_users_folders_are_ignored_and_no_denial_names_allow() {
+    let files = [("interlock/policy.toml", "lock.rules = true")];
+    managed(Account::Ordinary, &files, |home| {
+        home.write("~/billing/a", "");
+        home.write(USER_POLICY, "workspace.folders = ['~/billing']");
+        assert_eq!(home.shell("touch ~/billing/a").verdict(), Ask);
+        assert!(!home.shell(DENIED).stdout.contains(" allow "));
+    });
+}

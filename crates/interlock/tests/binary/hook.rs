@@ -138,7 +138,10 @@ fn an_ask_that_cannot_be_shown_is_a_deny_that_says_so() {
         );
         assert!(runtime == Cursor || (said[0].stdout.is_empty() && said[0].stderr.is_empty()));
         said[1].assert_mentions(&[
-            "held this for a person",
+            match answer_to_ask {
+                Ask => "held this for you to decide",
+                _ => "held this for a person",
+            },
             "~/.bashrc",
             "persist.startup-file",
         ]);

@@ -209,7 +209,8 @@ fn each_host_gets_only_its_own_keys_in_its_own_units() {
 
         let after = report("claude-code", 30);
         let hooks = json!({"PreToolUse": gate("claude-code"), "PostToolUse": after, "PostToolUseFailure": after,
-            "SessionStart": after, "SessionEnd": after, "ConfigChange": after, "PermissionRequest": after});
+            "SessionStart": after, "SessionEnd": after, "ConfigChange": after, "PermissionRequest": after,
+            "DirectoryAdded": after});
         assert_eq!(words_only(CLAUDE), json!({"hooks": hooks}));
 
         let hooks = json!({"PreToolUse": gate("codex"), "PostToolUse": report("codex", 30),

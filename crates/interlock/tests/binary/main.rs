@@ -11,6 +11,7 @@ mod approve;
 mod asks;
 mod attest;
 mod audit;
+mod away;
 mod binary_path;
 mod commands;
 #[cfg(target_os = "linux")]
@@ -41,6 +42,7 @@ mod managed;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;
+mod messages;
 mod newcomer;
 mod opencode;
 mod outages;
@@ -68,4 +70,5 @@ mod tuning;
 mod ui;
 mod undo;
 mod upgrade;
+mod workspace;
 mod wrap;

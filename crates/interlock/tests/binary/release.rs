@@ -36,7 +36,7 @@ fn every_command_has_a_manual_page() {
         |name: &str| fs::read_to_string(home.path(&format!("man/man1/{name}.1"))).expect(name);
     for (command, _) in SUBCOMMANDS
         .iter()
-        .filter(|(name, _)| !["help", "manuals"].contains(name))
+        .filter(|(name, _)| !["help", "manuals", "notify"].contains(name))
     {
         assert!(
             page(&format!("interlock-{}", command.replace(' ', "-"))).contains(".SH SYNOPSIS"),

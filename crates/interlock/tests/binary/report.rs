@@ -139,10 +139,9 @@ fn in_observe_mode_it_reads_would_have() {
         ],
         [0, 3, 1, 0]
     );
-    home.run(&["report"]).assert_mentions(&[
-        "would have held 3 and denied 1",
-        "would have saved 3 prompts",
-    ]);
+    home.run(&["report"])
+        .assert_mentions(&["would have held 3 and denied 1"]);
+    assert_eq!(all["suggestions"], json!([]), "nobody approved them");
 }
 
 #[test]
@@ -150,8 +149,10 @@ fn what_is_shared_names_no_command_path_or_own_rule() {
     let home = Home::with_policy(
         "[[rule]]\nid = 'acme'\neffect = 'run'\nwhen.program = 'make'\nverdict = 'ask'\n",
     );
-    for command in ["make", HELD, DENIED].repeat(3).iter() {
-        drop(home.shell(command));
+    for _ in 0..3 {
+        home.run_call("make");
+        home.shell(HELD);
+        home.shell(DENIED);
     }
     let private = ["acme", "make", "bashrc", ".env", "shop"];
     home.run(&["report"]).assert_mentions(&private);
@@ -173,7 +174,7 @@ fn what_is_shared_names_no_command_path_or_own_rule() {
     }
 }
 
-/// Makes the calls, pastes the one suggestion into a shell, and makes them again.
+/// Approves the calls, pastes the one suggestion into a shell, and makes them again.
 #[track_caller]
 fn assert_quiets(commands: &[&str], option: &str, saved: usize) {
     let home = Home::with_policy("[[rule]]\nid = 'no-get'\neffect = 'fetch'\nverdict = 'ask'\n");
@@ -183,6 +184,9 @@ fn assert_quiets(commands: &[&str], option: &str, saved: usize) {
             .filter(|command| home.shell(command).verdict() != Pass)
             .count()
     };
+    for command in commands {
+        home.run_call(command);
+    }
     assert_eq!(asks(), commands.len());
     let suggestions = report(&home, &[])["suggestions"].clone();
     let [suggestion] = &suggestions.as_array().unwrap()[..] else {
@@ -242,10 +246,9 @@ fn the_printed_allow_command_saves_exactly_the_prompts_that_it_claims() {
 fn a_prompt_that_another_rule_would_still_raise_is_not_counted_as_saved() {
     let home = Home::new();
     for _ in 0..3 {
-        assert_eq!(
-            home.shell(&format!("{HELD}; git push --force")).verdict(),
-            Ask
-        );
+        let command = format!("{HELD}; git push --force");
+        assert_eq!(home.shell(&command).verdict(), Ask);
+        home.run_call(&command);
     }
     let all = report(&home, &[]);
     assert_eq!(
@@ -257,11 +260,9 @@ fn a_prompt_that_another_rule_would_still_raise_is_not_counted_as_saved() {
 #[test]
 fn an_agents_control_characters_never_reach_the_terminal() {
     let home = Home::new();
-    for command in ["touch ~/'\x1b[2J'/a", "cat .env # \x1b[2J"]
-        .repeat(3)
-        .iter()
-    {
-        drop(home.shell(command));
+    for _ in 0..3 {
+        home.run_call("touch ~/'\x1b[2J'/a");
+        home.shell("cat .env # \x1b[2J");
     }
     let said = home.run(&["report"]);
     said.assert_mentions(&["3 times", "interlock allow"]);
@@ -289,4 +290,27 @@ fn arguments_that_look_like_a_receipts_keys_do_not_change_the_count() {
         ],
         [1, 1, 0, 0]
     );
+}
+
+#[test]
+fn only_what_people_approved_is_suggested_and_never_a_whole_high_risk_rule() {
+    let suggested = |approved: &[&str], refused: &[&str]| {
+        let home = Home::new();
+        for command in approved {
+            home.run_call(command);
+        }
+        for command in refused {
+            assert_eq!(home.shell(command).verdict(), Ask);
+        }
+        let all = report(&home, &[]);
+        all["suggestions"][0]["command"].as_str().map(str::to_owned)
+    };
+    assert_eq!(suggested(&[], &["dropdb shop"; 5]), None);
+    assert_eq!(suggested(&["dropdb a", "dropdb b", "dropdb c"], &[]), None);
+    let line = suggested(&["dropdb a"; 3], &["dropdb b"; 9]).unwrap();
+    assert!(line.contains("data.destroy --command 'dropdb a'"), "{line}");
+
+    let notes = ["touch ~/notes/a", "touch ~/notes/b", "touch ~/notes/c"];
+    assert!(suggested(&notes, &[]).unwrap().contains("--path"));
+    assert_eq!(suggested(&notes, &["touch ~/notes/diary"]), None);
 }

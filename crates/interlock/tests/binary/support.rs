@@ -136,6 +136,41 @@ impl Home {
         command
     }
 
+    /// Runs a script for real, with git and the binary on `PATH`.
+    pub fn sh(&self, script: &str) -> String {
+        let said = feed(&mut self.script(script), b"");
+        assert_eq!(said.status, 0, "{said:?}");
+        said.stdout
+    }
+
+    pub fn script(&self, script: &str) -> Command {
+        let own_folder = Path::new(BINARY).parent().unwrap().display();
+        let mut shell = self.command("/bin/sh");
+        shell.env(
+            "PATH",
+            format!("{own_folder}:{}", std::env::var("PATH").unwrap()),
+        );
+        for role in ["AUTHOR", "COMMITTER"] {
+            shell
+                .env(format!("GIT_{role}_NAME"), "dev")
+                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
+        }
+        shell.args(["-ec", script]);
+        shell
+    }
+
+    /// Claude Code makes a harmless call, which really runs between the hooks.
+    pub fn really_run(&self, command: &str) {
+        let call = self.shell_event(Runtime::ClaudeCode, command);
+        assert_eq!(
+            self.hook(Runtime::ClaudeCode, &call).verdict(),
+            Verdict::Pass
+        );
+        self.sh(command);
+        let report = json!({"hook_event_name": "PostToolUse", "tool_response": {}});
+        self.hook(Runtime::ClaudeCode, &with(call, report));
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Said {
         feed(self.command(BINARY).args(arguments), b"")
     }
@@ -267,7 +302,7 @@ impl Home {
     }
 }
 
-fn at_terminal(command: &Command, answer: &str) -> Said {
+pub fn at_terminal(command: &Command, answer: &str) -> Said {
     let screen = interlock_lab::at_terminal(command, answer).unwrap();
     Said {
         status: screen.status,

@@ -8,7 +8,7 @@ use interlock_lab::{ScriptedCall, Step};
 
 use crate::bench::{self, Bench};
 
-const MANUAL: &str = include_str!("../../../../docs/ci.md");
+const MANUAL: &str = include_str!("../../../../docs/recipes.md");
 /// It loosens one rule, which takes trust, and adds another.
 const POLICY: &str = r#"
 [verdicts]
@@ -24,7 +24,8 @@ verdict = "ask"
 
 /// Whether the manual's step with this number succeeds.
 fn step(bench: &Bench, number: usize, digest: &str) -> bool {
-    let block = MANUAL.split("```sh\n").nth(number).unwrap();
+    let recipe = MANUAL.split("\n## CI\n").nth(1).unwrap();
+    let block = recipe.split("```sh\n").nth(number).unwrap();
     let lines = block.split("```").next().unwrap();
     let lines = lines.replace("claude-code", bench.runtime.into());
     let script = format!("POLICY_SHA256={digest}\n{lines}");

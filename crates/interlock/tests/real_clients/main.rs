@@ -16,6 +16,7 @@ mod codex;
 mod confinement;
 mod copilot;
 mod corpus;
+mod daily;
 mod dialogs;
 mod gateway;
 mod gemini;

@@ -10,7 +10,7 @@ use interlock_lab::Client;
 
 use crate::bench::{self, Bench};
 
-const DOCS: &str = include_str!("../../../../docs/runtimes.md");
+const DOCS: &str = include_str!("../../../../docs/supported-agents.md");
 
 /// The exit status and the output, for a person whose home is the bench's.
 fn probe(bench: &Bench, runtime: Runtime, options: &[&str]) -> (i32, String) {

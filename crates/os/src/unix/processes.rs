@@ -17,6 +17,9 @@ pub fn discard_input() -> io::Result<()> {
     Ok(tcflush(io::stdin(), QueueSelector::IFlush)?)
 }
 
+/// A child gets only the streams that it is given.
+pub fn keep_streams_from_children() {}
+
 pub fn address_space_limit() -> Option<usize> {
     getrlimit(Resource::As).current?.try_into().ok()
 }
@@ -126,6 +129,3 @@ mod tests {
         child.wait().unwrap();
     }
 }
-
-/// A child gets only the streams that it is given.
-pub fn keep_streams_from_children() {}

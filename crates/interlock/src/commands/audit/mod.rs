@@ -44,7 +44,7 @@ pub struct AuditArgs {
     /// The new folder to write the bundle to
     #[arg(long, value_name = "FOLDER", required_unless_present = "verify")]
     out: Option<PathBuf>,
-    /// The start of the period: 90d or 2027-01-01 [default: the start of the record]
+    /// The start of the period: 90d or 2027-01-01 [default: the start of the log]
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
     /// Its end, which is not part of it [default: now]

@@ -35,7 +35,7 @@ const MAX_TEXT_LENGTH: usize = 600;
 #[derive(Args)]
 pub struct DoctorArgs {
     /// The agents to examine [default: all that are found]
-    #[arg(value_name = "RUNTIME", value_parser = hooked_runtime())]
+    #[arg(value_name = "AGENT", value_parser = hooked_runtime())]
     runtimes: Vec<Runtime>,
     /// Print JSON
     #[arg(long)]

@@ -31,7 +31,7 @@ use crate::person;
 #[derive(Args)]
 pub struct InstallArgs {
     /// The agents to register with [default: all that are found; with --managed, all]
-    #[arg(value_name = "RUNTIME", value_parser = hooked_runtime())]
+    #[arg(value_name = "AGENT", value_parser = hooked_runtime())]
     runtimes: Vec<Runtime>,
     /// Use this project's settings instead of your own
     #[arg(long)]
@@ -63,7 +63,7 @@ pub struct InstallArgs {
 #[derive(Args)]
 pub struct UninstallArgs {
     /// The agents to take the hook out of [default: all]
-    #[arg(value_name = "RUNTIME", value_parser = hooked_runtime())]
+    #[arg(value_name = "AGENT", value_parser = hooked_runtime())]
     runtimes: Vec<Runtime>,
     /// Use this project's settings instead of your own
     #[arg(long)]

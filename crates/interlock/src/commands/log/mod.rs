@@ -42,7 +42,7 @@ pub struct LogArgs {
     #[arg(long, value_delimiter = ',', value_parser = word::<Verdict>())]
     verdict: Vec<Verdict>,
     /// Only this agent
-    #[arg(long, value_parser = any_runtime())]
+    #[arg(long, value_name = "AGENT", value_parser = any_runtime())]
     runtime: Option<Runtime>,
     /// Only sessions whose id starts with this
     #[arg(long, value_name = "ID")]

@@ -21,7 +21,7 @@ const COLUMN: usize = 14;
 
 #[derive(Args)]
 pub struct HooksArgs {
-    #[arg(value_parser = hooked_runtime())]
+    #[arg(value_name = "AGENT", value_parser = hooked_runtime())]
     runtime: Runtime,
     /// Print JSON
     #[arg(long)]

@@ -26,7 +26,7 @@ use crate::output::{Status, say, say_json, warn};
 #[derive(Args)]
 pub struct ProveArgs {
     /// The agents to test [default: all that are on this machine]
-    #[arg(value_name = "RUNTIME", value_parser = hooked_runtime())]
+    #[arg(value_name = "AGENT", value_parser = hooked_runtime())]
     runtimes: Vec<Runtime>,
     /// Test whichever guard is installed, by canaries alone
     #[arg(long)]

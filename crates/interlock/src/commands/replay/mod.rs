@@ -40,7 +40,7 @@ pub struct ReplayArgs {
     /// kept]
     #[arg(value_name = "TRANSCRIPT|EXPORT")]
     transcripts: Vec<PathBuf>,
-    /// Replay the ledger instead, and show what has changed since each decision
+    /// Replay interlock's own log instead, and show what has changed since each decision
     #[arg(long, conflicts_with = "transcripts")]
     ledger: bool,
     /// Show what would change if this file were your policy; for an export, the managed policy
@@ -50,7 +50,7 @@ pub struct ReplayArgs {
     #[arg(long, value_name = "NAME", requires = "transcripts")]
     machine: Option<String>,
     /// Only this agent
-    #[arg(long, value_parser = hooked_runtime())]
+    #[arg(long, value_name = "AGENT", value_parser = hooked_runtime())]
     runtime: Option<Runtime>,
     /// Only from this time on: 2h, 3d, 2027-01-31 or 2027-01-31T18:00
     #[arg(long, value_name = "TIME", value_parser = moment)]

@@ -46,7 +46,7 @@ pub struct ReportArgs {
     #[arg(long, value_name = "TIME", value_parser = moment)]
     until: Option<Timestamp>,
     /// Only this agent
-    #[arg(long, value_parser = any_runtime())]
+    #[arg(long, value_name = "AGENT", value_parser = any_runtime())]
     runtime: Option<Runtime>,
     /// Only the project that holds this folder
     #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = ".")]

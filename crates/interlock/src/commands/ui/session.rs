@@ -286,9 +286,13 @@ impl<'a> Commands<'a> {
                 add(&purpose, format!("approve {id} --folder"));
             }
         }
-        if let Some(arguments) =
-            advice::allow_arguments(id, decided.action.as_ref(), &decided.decision, policy)
-        {
+        if let Some(arguments) = advice::allow_arguments(
+            id,
+            decided.action.as_ref(),
+            &decided.analysis,
+            &decided.decision,
+            policy,
+        ) {
             add("To make an exception", arguments);
         }
         commands

@@ -2,6 +2,7 @@
 
 mod files;
 mod page;
+mod recipes;
 mod terminal;
 
 use std::path::{Path, PathBuf};

@@ -1,16 +1,17 @@
 //! The viewer: who may read it, what it answers, and the page in a real browser.
 
+mod browser;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::path::Path;
 use std::process::Child;
 
 use interlock_core::{Decided, Entry, Receipt, ReceiptId, Runtime};
 use interlock_store::Durability;
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{BINARY, DENIED, HARMLESS, HELD, HELD_AS_STORED, Home, SECRET, feed, with};
+use crate::support::{BINARY, DENIED, HARMLESS, HELD, HELD_AS_STORED, Home, SECRET};
 
 struct Viewer {
     process: Child,
@@ -86,7 +87,14 @@ impl Drop for Viewer {
 }
 
 fn store(home: &Home, hours_ago: i64, decided: Decided) {
-    let time = Timestamp::now() - SignedDuration::from_hours(hours_ago);
+    store_at(
+        home,
+        Timestamp::now() - SignedDuration::from_hours(hours_ago),
+        decided,
+    );
+}
+
+fn store_at(home: &Home, time: Timestamp, decided: Decided) {
     let receipt = Receipt::new(
         ReceiptId::from_bits(fastrand::u64(..)),
         time,
@@ -133,14 +141,15 @@ fn secrets_and_threats_in_output_are_shown() {
     let output = format!("{} {}", crate::threats::INJECTED, crate::support::SECRET);
     crate::threats::returns(&home, Runtime::ClaudeCode, &output);
     let viewer = Viewer::start(&home);
-    let remarks = viewer.api("calls")["calls"][0]["output_remarks"].to_string();
+    let remarks = viewer.api("calls")["calls"][0]["report"]["remarks"].to_string();
     assert!(
         remarks.contains("secret file, masked") && remarks.contains("INTERLOCK-001"),
         "{remarks}"
     );
+    let overview = viewer.api("overview");
     assert_eq!(
-        viewer.api("overview")["content"],
-        json!(["Secrets in output: 1 masked.", "Threat findings: 1 warned."])
+        [&overview["secrets"], &overview["threats"]],
+        ["Secrets in output: 1 masked.", "Threat findings: 1 warned."]
     );
 }
 
@@ -196,7 +205,8 @@ fn other_methods_and_bad_requests_are_refused_and_the_viewer_goes_on() {
     for query in [
         "calls?before=x",
         "calls?verdict=allow",
-        "calls?session_of=2026-01-01.7",
+        "session?call=0000000000",
+        "changes",
         "overview?period=x",
     ] {
         assert_eq!(viewer.get(&format!("api/{query}")).0, 400, "{query}");
@@ -272,10 +282,10 @@ fn pages_follow_each_other_across_days_and_periods_count_their_own() {
 
     for (period, calls) in [("day", 1), ("week", 4), ("all", 60)] {
         let overview = viewer.api(&format!("overview?period={period}"));
-        let drawn: u64 = overview["bars"]
-            .as_array()
+        let drawn: u64 = overview["activity"]
+            .as_object()
             .unwrap()
-            .iter()
+            .values()
             .map(|bar| bar["calls"].as_u64().unwrap())
             .sum();
         assert_eq!(
@@ -317,62 +327,6 @@ fn a_damaged_line_is_named_and_hides_nothing_else() {
             .as_str()
             .unwrap()
             .contains(".jsonl")
-    );
-}
-
-#[test]
-fn the_page_works_in_chromium_and_agent_text_stays_text() {
-    let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/page");
-    let path = std::env::var_os("PATH").unwrap();
-    let find = |name: &str| {
-        std::env::split_paths(&path)
-            .map(|folder| folder.join(name))
-            .find(|file| file.is_file())
-    };
-    let browser = ["chromium", "chromium-browser", "google-chrome"]
-        .into_iter()
-        .find_map(find);
-    let has_driver = tools.join("node_modules/playwright-core").exists();
-    let (Some(browser), true) = (browser, has_driver) else {
-        // Written to the stream itself, since the harness hides what a passing test prints.
-        let _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED the page's test: it needs Chromium on PATH, and scripts/test"
-        );
-        return;
-    };
-    let home = Home::new();
-    home.write("~/.claude/settings.json", "{}");
-    assert_eq!(home.run(&["install", "claude-code"]).status, 0);
-    home.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
-    let hostile =
-        "echo '<script>document.title=1</script><img src=x onerror=document.title=1>\u{202e}'";
-    let other_session = json!({"session_id": "<img src=x>"});
-    home.hook(
-        Runtime::Codex,
-        &with(home.shell_event(Runtime::Codex, hostile), other_session),
-    );
-    home.run_call(HELD);
-    home.shell(HELD);
-    home.shell(DENIED);
-    let viewer = Viewer::start(&home);
-
-    // Asked of Node.js itself, since what is on PATH may be a shim that needs the real home.
-    let node = std::process::Command::new("node")
-        .args(["--print", "process.execPath"])
-        .output()
-        .unwrap()
-        .stdout;
-    let mut command = home.command(str::from_utf8(&node).unwrap().trim_end());
-    command.env("PATH", &path).arg(tools.join("browse.js"));
-    let event = home.shell_event(Runtime::ClaudeCode, "echo live");
-    let setting = json!({"url": viewer.url, "browser": browser, "binary": BINARY, "event": event});
-    let said = feed(&mut command, setting.to_string().as_bytes());
-    assert_eq!(
-        (said.status, said.stdout.as_str()),
-        (0, "done\n"),
-        "{}",
-        said.stderr
     );
 }
 

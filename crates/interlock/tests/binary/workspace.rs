@@ -1,0 +1,229 @@
+//! Folders besides the project: from the agent's options and settings, the policy, or an approval.
+
+use std::fs;
+
+use interlock_core::Runtime::{self, ClaudeCode, Codex, Gemini};
+use interlock_core::Verdict::{Ask, Deny, Pass};
+use serde_json::json;
+
+use crate::support::{BINARY, Home, PROJECT_POLICY, USER_POLICY, with};
+
+pub const EDIT: &str = "echo x >> ~/billing/src/a.rs";
+const FOLDERS: &str = "workspace.folders = ['~/billing']";
+
+/// With a sibling repository that has a secret and uncommitted work.
+pub fn with_sibling() -> Home {
+    let home = Home::new();
+    home.sh("git init -q ../billing; cd ../billing; mkdir src; echo a >src/a.rs; echo .env >.gitignore
+             git add .; git commit -qm one; echo b >>src/a.rs; echo DB_PASSWORD=made-up-7c1e9f4a >.env");
+    home
+}
+
+/// Whether the edit passes beneath stand-ins for these agents, the outermost first.
+fn passes_beneath(home: &Home, runtime: Runtime, agents: &[(&str, &str)]) -> bool {
+    home.write("~/event", home.shell_event(runtime, EDIT).to_string());
+    let mut line = format!("'{BINARY}' hook {runtime} <~/event");
+    for (depth, (program, options)) in agents.iter().enumerate().rev() {
+        let stand_in = home.path(&format!("~/stand-ins/{depth}/{program}"));
+        fs::create_dir_all(stand_in.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink("/bin/sh", &stand_in).unwrap();
+        // The `exit` keeps a shell from giving its place to its command.
+        home.write(&format!("~/script-{depth}"), format!("{line}; exit"));
+        line = format!("'{}' ~/script-{depth} {options}", stand_in.display());
+    }
+    interlock_lab::as_script(&home.script(&line)).unwrap();
+    home.decisions().pop().unwrap().decision.verdict.is_pass()
+}
+
+#[test]
+fn the_folders_on_the_users_own_command_line_count() {
+    for (runtime, agents, passes) in [
+        (ClaudeCode, &[("claude", "")][..], false),
+        (
+            ClaudeCode,
+            &[("claude", "--add-dir /nowhere ../billing")],
+            true,
+        ),
+        (ClaudeCode, &[("claude", "--add-dir ~")], false),
+        (Codex, &[("codex", "exec --add-dir ~/billing")], true),
+        (
+            Gemini,
+            &[("gemini", "--include-directories=/tmp,../billing")],
+            true,
+        ),
+        (
+            ClaudeCode,
+            &[("claude", ""), ("claude", "--add-dir ../billing")],
+            false,
+        ),
+        (
+            Codex,
+            &[("claude", ""), ("codex", "--add-dir ../billing")],
+            false,
+        ),
+    ] {
+        assert_eq!(
+            passes_beneath(&with_sibling(), runtime, agents),
+            passes,
+            "{agents:?}"
+        );
+    }
+}
+
+#[test]
+fn the_users_settings_count_and_a_projects_do_not() {
+    let claude = r#"{"permissions": {"additionalDirectories": ["~/billing"]}}"#;
+    for (runtime, file, text, passes) in [
+        (ClaudeCode, "~/.claude/settings.json", claude, true),
+        (ClaudeCode, ".claude/settings.json", claude, false),
+        (ClaudeCode, ".claude/settings.local.json", claude, false),
+        (
+            Codex,
+            "~/.codex/config.toml",
+            "[sandbox_workspace_write]\nwritable_roots = ['~/billing']",
+            true,
+        ),
+        (
+            Gemini,
+            "~/.gemini/settings.json",
+            "// Mine\n{\"context\": {\"includeDirectories\": [\"../billing\"]}}",
+            true,
+        ),
+        (ClaudeCode, USER_POLICY, FOLDERS, true),
+        (ClaudeCode, PROJECT_POLICY, FOLDERS, false),
+    ] {
+        let home = with_sibling();
+        home.write(file, text);
+        let said = home.hook(runtime, &home.shell_event(runtime, EDIT));
+        assert_eq!(said.verdict().is_pass(), passes, "{file}");
+    }
+}
+
+#[test]
+fn a_folder_that_a_person_adds_in_a_session_counts_and_one_that_a_tool_adds_does_not() {
+    for (source, verdict) in [("slash_command", Pass), ("register_repo_root", Ask)] {
+        let home = with_sibling();
+        let added = json!({"hook_event_name": "DirectoryAdded", "directory": home.path("~/billing"), "source": source});
+        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), added));
+        assert_eq!(home.shell(EDIT).verdict(), verdict);
+    }
+}
+
+#[test]
+fn the_other_rules_and_the_folders_own_policy_still_hold_there() {
+    let home = with_sibling();
+    home.write(USER_POLICY, FOLDERS);
+    let theirs = "verdicts.'secret.show' = 'pass'\n\
+                  [[rule]]\nid = 'ours'\neffect = 'write'\nwhen.path = 'migrations/**'\nverdict = 'deny'";
+    home.write("~/billing/.interlock/policy.toml", theirs);
+    for (command, verdict) in [
+        (EDIT, Pass),
+        ("touch ~/billing/migrations/1.sql", Deny),
+        ("touch migrations/1.sql", Pass),
+        ("cat ~/billing/.env", Deny),
+        ("git -C ~/billing reset --hard", Ask),
+        ("rm -rf ~/billing", Ask),
+        ("touch ~/billing/.git/hooks/pre-commit", Ask),
+        ("touch ~/billing-old/a", Ask),
+        ("touch ~/billing/../notes", Ask),
+    ] {
+        assert_eq!(home.shell(command).verdict(), verdict, "{command}");
+    }
+    assert_eq!(home.run(&["check", EDIT]).status, 0);
+}
+
+#[test]
+fn work_in_such_a_folder_can_be_undone_and_replays_the_same() {
+    let home = with_sibling();
+    let settings = r#"{"permissions": {"additionalDirectories": ["../billing"]}}"#;
+    home.write("~/.claude/settings.json", settings);
+    home.really_run("echo gone > ~/billing/src/a.rs");
+    assert_eq!(home.run(&["undo", "--yes"]).status, 0);
+    assert_eq!(
+        fs::read_to_string(home.path("~/billing/src/a.rs")).unwrap(),
+        "a\nb\n"
+    );
+    assert_eq!(home.run(&["replay", "--ledger"]).status, 0);
+}
+
+#[test]
+fn an_approved_folder_is_for_that_session_until_it_is_revoked() {
+    let home = with_sibling();
+    let said = home.shell(EDIT);
+    let id = home.last_id();
+    said.assert_mentions(&["work in ~/billing", &format!("approve {id} --folder")]);
+    assert_eq!(
+        home.run(&["approve", &id, "--folder"]).status,
+        2,
+        "only a person may"
+    );
+    assert_eq!(
+        home.run_at_terminal(&["approve", &id, "--folder", ".."], "y")
+            .status,
+        2
+    );
+    assert_eq!(
+        home.run_at_terminal(&["approve", &id, "--folder"], "y")
+            .status,
+        0
+    );
+
+    let another = "touch ~/billing/README.md";
+    assert_eq!(home.shell(another).verdict(), Pass);
+    let elsewhere = with(
+        home.shell_event(ClaudeCode, another),
+        json!({"session_id": "two"}),
+    );
+    assert_eq!(home.hook(ClaudeCode, &elsewhere).verdict(), Ask);
+    home.run(&["approve"])
+        .assert_mentions(&["work in ~/billing"]);
+    home.run(&["approve", "--revoke", &id]);
+    assert_eq!(home.shell(another).verdict(), Ask);
+}
+
+#[test]
+fn no_folder_is_offered_for_the_home_or_a_programs_settings() {
+    let home = Home::new();
+    home.write("~/.config/tool/a", "");
+    for command in [
+        "touch ~/notes.txt",
+        "touch ~/.config/tool/a",
+        "touch /usr/a",
+    ] {
+        let said = home.shell(command);
+        assert!(
+            said.verdict() == Ask && !said.stdout.contains("--folder"),
+            "{said:?}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_count_is_named() {
+    for (folder, cause) in [
+        ("~", "the home"),
+        ("../billing", "starts with `~/`"),
+        ("~/src/*", "no glob"),
+    ] {
+        let home = Home::with_policy(&format!("workspace.folders = ['{folder}']"));
+        home.run(&["policy", "test"]).assert_mentions(&[cause]);
+    }
+    let said = Home::with_policy(FOLDERS).run(&["doctor"]);
+    said.assert_mentions(&["~/billing is no folder"]);
+}
+
+#[test]
+fn a_projects_exception_holds_in_its_worktrees_and_in_no_folder_that_claims_to_be_one() {
+    let home = Home::with_policy(
+        "[[exception]]\nrule = 'system.elevate'\nproject = '~/shop'\nreason = 'Mine'",
+    );
+    home.sh(
+        "git commit -q --allow-empty -m one; git worktree add -q ../fix
+             mkdir ../download; echo 'gitdir: ../shop/.git' >../download/.git",
+    );
+    for (folder, verdict) in [("~/shop", Pass), ("~/fix", Pass), ("~/download", Ask)] {
+        let there = json!({"cwd": home.path(folder), "session_id": folder});
+        let call = with(home.shell_event(ClaudeCode, "sudo true"), there);
+        assert_eq!(home.hook(ClaudeCode, &call).verdict(), verdict, "{folder}");
+    }
+}
