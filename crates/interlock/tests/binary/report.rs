@@ -151,7 +151,7 @@ fn what_is_shared_names_no_command_path_or_own_rule() {
     );
     for _ in 0..3 {
         home.run_call("make");
-        home.shell(HELD);
+        home.run_call(HELD);
         home.shell(DENIED);
     }
     let private = ["acme", "make", "bashrc", ".env", "shop"];
