@@ -33,11 +33,10 @@ pub fn judge(action: &Action) -> Verdict {
             );
         }
     }
-    let scope = Scope {
-        home: Path::new(SampleHost::HOME),
-        project: Some(Path::new(SampleHost::PROJECT)),
-        command: None,
-        now: Default::default(),
-    };
+    let scope = Scope::new(
+        Path::new(SampleHost::HOME),
+        Some(Path::new(SampleHost::PROJECT)),
+        Default::default(),
+    );
     POLICY.decide(&analysis, &scope).verdict
 }

@@ -26,6 +26,9 @@ pub struct Step {
 pub struct Session {
     /// Pinned at the first event, since later directories can be the model's choice.
     pub roots: Vec<PathBuf>,
+    /// Where the agent was started, if that is below its first root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<PathBuf>,
     /// The other folders that the user gave the agent.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub folders: BTreeSet<PathBuf>,

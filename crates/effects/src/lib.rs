@@ -29,7 +29,7 @@ use interlock_core::confine::Needs;
 use interlock_core::policy::Definitions;
 use interlock_core::{Action, Analysis};
 
-pub use files::{HOME_CACHES, TEMP as TEMP_FOLDERS};
+pub use files::{FolderKind, HOME_CACHES, TEMP as TEMP_FOLDERS};
 pub use host::{
     Changed, Committed, FileKind, Host, Layout, LetterCase, LinkedStore, Node, OnConflict,
     Repository, SecretSearch, UndoCalls, UndoRequest, UndoWrite, UntrackedPath,

@@ -52,15 +52,16 @@ pub fn allow_arguments(
         }
         can_be_narrowed &= has_command || names_target(found, Subject::of(active.rule.effect));
     }
-    let first = decision.objections().next()?;
-    Some(if can_be_narrowed {
-        format!("allow {id} --reason TEXT")
-    } else {
-        format!(
-            "allow {} --project . --reason TEXT",
-            shell_quote(&first.rule)
-        )
-    })
+    let stopping: BTreeSet<&str> = decision.objections().map(|it| it.rule.as_str()).collect();
+    match Vec::from_iter(stopping)[..] {
+        [_, ..] if can_be_narrowed => Some(format!("allow {id} --reason TEXT")),
+        // All of a rule is lifted, so only for long enough to try again.
+        [only] => Some(format!(
+            "allow {} --project . --expires 10m --reason TEXT",
+            shell_quote(only)
+        )),
+        _ => None,
+    }
 }
 
 fn names_target(found: &Match, subject: Subject) -> bool {

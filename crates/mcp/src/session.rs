@@ -81,7 +81,7 @@ impl Gateway {
             client,
             server,
             catalogue: Catalogue::new(locations.data.tool_pins(name)),
-            resident: Resident::new(Runtime::Mcp, locations, &roots),
+            resident: Resident::new(Runtime::Mcp, locations, &roots).notifying(),
             tokens: Tokens::new()?,
             session: format!("{name}-{}", random::receipt_id()),
             cwd,

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Layer, Policy};
+use super::{Layer, Policy, PolicyFile, Rule};
 use crate::EffectKind;
+use crate::facts::Place;
 use crate::text::is_rooted;
 
-/// The rules that another folder in the workspace spares a call.
+/// The rules that another folder in the workspace spares a change.
 pub const ELSEWHERE_RULES: [(&str, EffectKind); 2] = [
     ("files.write-elsewhere", EffectKind::Write),
     ("files.delete-elsewhere", EffectKind::Delete),
 ];
+const SEND_RULE: (&str, EffectKind) = ("files.send-elsewhere", EffectKind::Send);
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -63,13 +65,25 @@ impl Policy {
         folders
     }
 
-    /// False where an administrator has set a floor for changes outside the project.
+    /// False where an administrator has set a floor for files outside the project, or has locked
+    /// every way of loosening.
     pub fn takes_more_folders(&self) -> bool {
-        self.managed().next().is_none()
-            || self.is_floor_suspended()
-            || ELSEWHERE_RULES
-                .iter()
-                .all(|(rule, kind)| self.bounds_of(rule, *kind).1.is_pass())
+        if self.managed().next().is_none() || self.is_floor_suspended() {
+            return true;
+        }
+        let is_about_outside = |rule: &Rule| {
+            let places = rule.when.place.as_ref();
+            !rule.verdict.is_pass() && places.is_some_and(|it| it.0.contains(&Place::Elsewhere))
+        };
+        let has_own_rule = self
+            .managed()
+            .flat_map(PolicyFile::rules)
+            .any(is_about_outside);
+        let mut built_in = ELSEWHERE_RULES.iter().chain([&SEND_RULE]);
+        let has_floor = built_in.any(|(rule, kind)| !self.bounds_of(rule, *kind).1.is_pass());
+        let is_locked = self.managed().any(|file| file.locks().rules)
+            && self.managed().any(|file| file.locks().approvals);
+        !(has_own_rule || has_floor || is_locked)
     }
 }
 

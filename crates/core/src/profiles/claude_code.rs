@@ -2,8 +2,8 @@
 
 use super::{
     AccountService, AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting,
-    GivenFolders, Integration, ManagedFolder, OptionSwitch, Program, Repeats, ServerLists,
-    SettingsFiles, VariableSwitch,
+    GivenFolders, Headless, Integration, ManagedFolder, OptionSwitch, Program, Repeats,
+    ServerLists, SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -22,7 +22,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "--settings --setting-sources --model --output-format --system-prompt \
                       --append-system-prompt -s --scope",
         previews: "-h -v --version",
-        headless: &["-p", "--print"],
+        headless: Some(Headless {
+            options: &["-p", "--print"],
+            unless: &["--input-format", "--permission-prompt-tool"],
+        }),
         commands: &[
             ("--bare|--safe-mode", AgentCommand::HooksOff),
             (

@@ -21,7 +21,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "-c -P -k -m -s -t --cwd --provider --key --model --system --timeout --config \
              --data-dir",
         previews: "-h -V --version",
-        headless: &[],
+        headless: None,
         commands: &[
             (
                 "plugin uninstall|remove|disable",

@@ -22,7 +22,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         takes_value: "-c -m -p -s -a -C -i -o --config --disable --enable --model --profile \
                       --sandbox --cd",
         previews: "-h -V --version",
-        headless: &[],
+        headless: None,
         commands: &[
             ("--ignore-user-config", AgentCommand::HooksOff),
             ("features disable *hooks", AgentCommand::HooksOff),

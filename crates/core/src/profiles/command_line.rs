@@ -12,14 +12,21 @@ pub struct CommandLine {
     pub takes_value: &'static str,
     /// The options under which it only prints something.
     pub previews: &'static str,
-    /// The options under which it shows no dialog, and gives an ask's message to the model.
-    pub headless: &'static [&'static str],
+    pub headless: Option<Headless>,
     /// Patterns of words, as in the program tables of `interlock-effects`. The first that matches
     /// counts.
     pub commands: &'static [(&'static str, AgentCommand)],
     /// Options whose value can take the hooks away, each with all of its spellings.
     pub options: &'static [(&'static str, OptionSwitch)],
     pub variables: &'static [(&'static str, VariableSwitch)],
+}
+
+/// When it shows no dialog, and gives an ask's message to the model.
+#[derive(Debug)]
+pub struct Headless {
+    pub options: &'static [&'static str],
+    /// The options by which an editor drives it, and shows its dialogs.
+    pub unless: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug)]

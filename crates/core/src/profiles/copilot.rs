@@ -1,8 +1,9 @@
 //! GitHub Copilot CLI.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, FolderList, GivenFolders, Integration, ManagedFolder,
-    OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, ToldApartBy, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, GivenFolders, Headless, Integration,
+    ManagedFolder, OptionSwitch, Program, Repeats, ServerLists, SettingsFiles, ToldApartBy,
+    VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -20,7 +21,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i --prompt --model --config-dir",
         previews: "-h -v --version",
-        headless: &["-p", "--prompt"],
+        headless: Some(Headless {
+            options: &["-p", "--prompt"],
+            unless: &[],
+        }),
         commands: &[
             ("plugin disable|uninstall", AgentCommand::RemoveExtension),
             ("mcp add", AgentCommand::AddServer),

@@ -20,7 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope",
         previews: "-h -v --version",
-        headless: &[],
+        headless: None,
         commands: &[
             ("--skip-trust", AgentCommand::HooksOff),
             // It fires no hooks while an editor drives it over the Agent Client Protocol.

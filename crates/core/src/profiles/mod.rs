@@ -22,7 +22,7 @@ use strum::VariantArray;
 use crate::programs::Syntax;
 
 pub use self::command_line::{
-    AgentCommand, CommandLine, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
+    AgentCommand, CommandLine, Headless, OptionSwitch, UNKNOWN_TEXT, VariableSwitch,
 };
 pub use self::folders::{FolderList, FolderSetting, GivenFolders};
 pub use self::settings::{ManagedFolder, ServerLists, SettingsFiles, XDG_CONFIG_HOME};
@@ -208,7 +208,7 @@ static PROTOCOL: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "",
         previews: "",
-        headless: &[],
+        headless: None,
         commands: &[],
         options: &[],
         variables: &[],

@@ -20,7 +20,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-m --model --prompt",
         previews: "-h -v --version",
-        headless: &[],
+        headless: None,
         commands: &[
             ("--pure", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),

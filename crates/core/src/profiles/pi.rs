@@ -24,7 +24,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Go,
         takes_value: "-e -t -extension -tools -model -provider -mode -agent-dir",
         previews: "-h -v -version",
-        headless: &[],
+        headless: None,
         commands: &[
             ("-ne|-no-extensions", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),

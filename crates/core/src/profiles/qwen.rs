@@ -1,8 +1,8 @@
 //! Qwen Code.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting, GivenFolders, Integration,
-    ManagedFolder, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
+    AgentCommand, AgentProfile, CommandLine, FolderList, FolderSetting, GivenFolders, Headless,
+    Integration, ManagedFolder, Program, Repeats, ServerLists, SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
 
@@ -20,7 +20,10 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Short,
         takes_value: "-p -i -m -e -o --prompt --prompt-interactive --model --extensions --scope",
         previews: "-h -v --version",
-        headless: &["-p", "--prompt"],
+        headless: Some(Headless {
+            options: &["-p", "--prompt"],
+            unless: &["--input-format"],
+        }),
         commands: &[
             ("--safe-mode|--safeMode|--bare", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),

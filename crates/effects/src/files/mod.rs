@@ -34,7 +34,7 @@ pub use locate::{
     Follow, Located, MatchKind, absolute, is_file_at, is_folder_at, locate, node_at, normalised,
     single_path, with_home,
 };
-pub use places::{HOME_CACHES, TEMP, is_cache, place, place_of, place_of_tree};
+pub use places::{FolderKind, HOME_CACHES, TEMP, is_cache, place, place_of, place_of_tree};
 pub use read::{
     Exclusions, file_effect, files_to_read, inline_files, is_folder, read, read_file, read_folder,
     read_tree, show, source_text, start_of_text, use_file, use_secret, use_secrets,

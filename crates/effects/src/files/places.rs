@@ -142,6 +142,35 @@ pub fn is_cache(cx: &Context, file: &Located) -> bool {
         && !holds_project()
 }
 
+/// What a folder is in itself, whichever project is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolderKind {
+    /// A top folder of the system, or anyone's home.
+    System,
+    /// A temp folder, or one in it.
+    Temp,
+    Cache,
+    Other,
+}
+
+impl FolderKind {
+    /// Both paths have their links resolved.
+    pub fn of(folder: &str, home: &str) -> Self {
+        let folder = &AbsPath::from_host(folder);
+        let in_home = folder.below(&AbsPath::from_host(home));
+        let is_temp_root = is_among(TEMP, folder);
+        if is_among(SYSTEM_TREES, folder) || drives::is_system_tree(folder) || is_any_home(folder) {
+            Self::System
+        } else if in_home.map_or_else(|| is_temp_root || is_temp(folder), is_scratch_in_home) {
+            Self::Temp
+        } else if in_home.is_some_and(|rest| covers(HOME_CACHES, rest) || rest == ".npm") {
+            Self::Cache
+        } else {
+            Self::Other
+        }
+    }
+}
+
 fn is_temp(path: &AbsPath) -> bool {
     TEMP.iter().any(|temp| path.inside_literal(temp).is_some())
         || covers(TEMP_OF_MACOS, path.unaliased())

@@ -188,8 +188,13 @@ pub fn fill_folder(cx: &mut Context, argument: &SymStr, contents: &SymStr) {
 
 /// A folder outside the project is left to a program that may change anything in it.
 pub fn hand_over(cx: &mut Context, argument: &SymStr) {
-    for folder in locate::locate(cx, argument, Follow::Target) {
-        let place = place_of_tree(cx, &folder);
+    // The program expands a quoted `~` itself.
+    let argument = locate::with_home(cx, argument);
+    for folder in locate::locate(cx, &argument, Follow::Target) {
+        let place = match place_of_tree(cx, &folder) {
+            Place::Unknown => Place::Elsewhere,
+            known => known,
+        };
         if !matches!(place, Place::Project | Place::Scratch) {
             let facts = Facts::NONE
                 .place(place)

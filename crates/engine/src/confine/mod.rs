@@ -27,7 +27,7 @@ use interlock_store::{Locations, ShellGrant, absolute_variable};
 
 use self::folders::Folders;
 pub use self::profile::Profile;
-use crate::project;
+use crate::{project, workspace};
 
 /// Whether an agent starts its commands through the wrapper.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,16 +67,10 @@ fn start_root(home: &Path) -> Option<PathBuf> {
 pub fn policy_grant(policy: &Policy, scope: &Scope<'_>, mut roots: Vec<PathBuf>) -> Grant {
     let mut folders = Folders::default();
     let mut paths = Vec::new();
-    // A folder such as `~/.cargo` can be in the workspace, and its credentials must stay hidden.
-    let holds_settings = |root: &mut PathBuf| {
-        let in_home = root.strip_prefix(scope.home).ok();
-        Some(root.as_path()) != scope.project
-            && in_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'))
-    };
-    for path in roots.extract_if(.., holds_settings) {
-        let access = Granted::Workspace;
-        paths.push(GrantedPath { path, access });
-    }
+    // Agents' settings and programs' credentials stay out of reach, even in the workspace.
+    roots.retain(|root| {
+        Some(root.as_path()) == scope.project || !workspace::is_hidden_in_home(root, scope.home)
+    });
     for (glob, access) in policy.confinement_globs(scope) {
         for path in folders.expand(&glob) {
             // One that is there keeps its credentials hidden, and a missing file cannot be granted.

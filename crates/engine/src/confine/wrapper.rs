@@ -146,7 +146,5 @@ fn session_roots(locations: &Locations, runtime: Runtime, shell: &ShellContract)
 /// programs keep their settings.
 fn root_of_command(home: &Path) -> Option<PathBuf> {
     let root = project::widen(&std::env::current_dir().ok()?, home);
-    let in_home = root.strip_prefix(home.canonical().ok()?).ok();
-    let is_hidden = in_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'));
-    (!is_hidden).then_some(root)
+    (!workspace::is_hidden_in_home(&root, home)).then_some(root)
 }

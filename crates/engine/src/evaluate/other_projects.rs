@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use interlock_core::policy::{Layer, Scope};
 use interlock_core::text::slashed;
-use interlock_core::{Analysis, Match};
+use interlock_core::{Analysis, Decision, Fault, Match};
 use interlock_store::project_policy;
 
 use super::{Call, Surroundings};
@@ -26,11 +26,16 @@ pub fn objections(
         if policies.policy.sources().iter().any(|it| it.file == file) {
             continue;
         }
-        let Ok(Some(text)) = policies::read(&file) else {
+        let Some(text) = policies::read(&file).transpose() else {
             continue;
         };
-        let Ok(theirs) = policies.with(Layer::Project, &file, &text) else {
-            continue;
+        let theirs = match text.and_then(|text| policies.with(Layer::Project, &file, &text)) {
+            Ok(theirs) => theirs,
+            Err(error) => {
+                let held = Decision::of(Vec::new()).with_fault(Fault::BrokenPolicy, &error);
+                found.extend(held.matches);
+                continue;
+            }
         };
         let scope = Scope::new(scope.home, Some(&root), scope.now);
         let without = policies.policy.decide(&effects, &scope).matches;

@@ -14,7 +14,7 @@ use super::caller::{PairingSource, Recording};
 use super::inspector::ThisMachine;
 use super::request::Request;
 use super::{
-    Response, audit, confinement, consent, outcomes, redact, relayed, showing, snapshot,
+    Response, audit, confinement, consent, notify, outcomes, redact, relayed, showing, snapshot,
     threat_scan,
 };
 use crate::approval;
@@ -70,6 +70,7 @@ pub fn after_call(
     if has_run && reported.contradiction.is_none() {
         session.change(|state| remember_that_it_ran(state, &call));
         stop_waiting(request, event, action);
+        notify::forget(request, &call);
     }
 
     reported.secrets = with_relayed(exposure, relayed::take(request, event, output));

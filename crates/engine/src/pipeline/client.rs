@@ -31,12 +31,11 @@ pub fn arguments() -> Vec<String> {
         .unwrap_or_default()
 }
 
-/// False where that is in doubt. An editor drives a headless client too, and shows its dialogs.
+/// False where that is in doubt.
 pub fn is_headless(runtime: Runtime) -> bool {
-    let headless = runtime.profile().command_line.headless;
-    if headless.is_empty() {
+    let Some(headless) = &runtime.profile().command_line.headless else {
         return false;
-    }
+    };
     let Some(process) = client().filter(|it| agent_processes::run_by(it) == Some(runtime)) else {
         return false;
     };
@@ -47,7 +46,7 @@ pub fn is_headless(runtime: Runtime) -> bool {
             .filter_map(|it| it.split('=').next());
         names.any(|name| options.contains(&name))
     };
-    has(headless) && !has(&["--input-format", "--permission-prompt-tool"])
+    has(headless.options) && !has(headless.unless)
 }
 
 pub fn version(runtime: Runtime) -> Option<String> {

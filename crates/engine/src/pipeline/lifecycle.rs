@@ -27,10 +27,8 @@ pub fn session_start(request: &Request, event: &Event) -> Response {
 pub fn session_end(request: &Request, event: &Event) -> Response {
     let data = request.data();
     let mut response = Response::silent(request.gate());
-    if data.approvals().is_anything_waiting() {
-        data.markers()
-            .insert(Marker::SessionEnded(event.runtime, &event.session));
-    }
+    data.markers()
+        .insert(Marker::SessionEnded(event.runtime, &event.session));
     relayed::end(request, event);
     // Before the pruning, since agents give this event little time.
     match sealing::seal(request.locations()) {
@@ -51,7 +49,7 @@ pub fn session_end(request: &Request, event: &Event) -> Response {
 pub fn folder_added(request: &Request, event: &Event, folder: &Path) -> Response {
     let home = &request.locations().home;
     let mut session = request.open_session(event);
-    if let Some(folder) = workspace::usable(folder, home, home) {
+    if let Ok(folder) = workspace::usable(folder, home, home) {
         session.change(|state| state.folders.extend([folder.clone()]));
     }
     Response::silent(request.gate())

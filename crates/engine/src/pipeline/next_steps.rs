@@ -24,8 +24,8 @@ pub fn add(
     let policy = &request.policies().policy;
     let mut lines = vec![format!("Details: {interlock} why {}", request.receipt)];
     if let Some(id) = &response.approvable {
-        if policy.takes_more_folders()
-            && let Some(folder) = workspace::folder_to_approve(decision, &request.locations().home)
+        if let Some(folder) =
+            workspace::folder_to_approve(decision, policy, &request.locations().home)
         {
             let folder = request.locations().short(&folder);
             lines.push(format!(
@@ -49,7 +49,7 @@ pub fn add(
 pub fn how_to_approve(reader: Reader, id: Option<&ReceiptId>) -> String {
     let aim = match reader {
         Reader::Model => "For the same call to pass",
-        Reader::Person => "To approve it later, or for longer",
+        Reader::Person => "To approve it for longer, before you answer",
     };
     let interlock = binary_path::command_name();
     let id = id.map(|id| format!(" {id}")).unwrap_or_default();

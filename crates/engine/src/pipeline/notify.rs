@@ -9,24 +9,28 @@ use interlock_store::Marker;
 use super::request::Request;
 use super::{Pipeline, Response};
 
-/// A call that the agent repeats is told of once.
+/// A refused call that the agent repeats is told of once. Each dialog is, since it stalls the agent.
 pub fn choose_channels(request: &Request, call: &CallIdentity<'_>, response: &mut Response) {
-    let is_held = response.decided().is_some_and(|(_, decided)| {
-        decided.decision.verdict == Verdict::Ask
-            && !decided.answer.verdict.is_pass()
-            && !decided.probe
-    });
-    if !is_held {
+    let Some((_, decided)) = response.decided() else {
+        return;
+    };
+    let answer = decided.answer.verdict;
+    if decided.decision.verdict != Verdict::Ask || answer.is_pass() || decided.probe {
         return;
     }
     let channels = request.settings().notify;
-    if !channels.is_empty()
-        && request
-            .data()
-            .markers()
-            .insert(Marker::Notified(&call.content_key()))
-    {
+    let markers = request.data().markers();
+    let is_new = || markers.insert(Marker::Notified(&call.content_key()));
+    if !channels.is_empty() && (answer == Verdict::Ask || is_new()) {
         response.notify = channels;
+    }
+}
+
+/// After a call has run, the next ask about it is news again.
+pub fn forget(request: &Request, call: &CallIdentity<'_>) {
+    if !request.settings().notify.is_empty() {
+        let markers = request.data().markers();
+        markers.remove(Marker::Notified(&call.content_key()));
     }
 }
 

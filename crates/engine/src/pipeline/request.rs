@@ -250,7 +250,7 @@ impl Request {
             _ => None,
         };
         // Not the current ones: the search for secret files may be what took too long.
-        let secrets = Secrets::new(self.locations(), self.roots()).indexed();
+        let secrets = Secrets::new(self.locations(), &self.workspace()).indexed();
         self.refuse_with(failure, action, secrets.into())
     }
 

@@ -55,13 +55,19 @@ impl Resident {
         });
         let pipeline = Pipeline {
             caller,
-            notifier: Some(std::env::current_exe),
             ..Pipeline::new(runtime, locations)
         };
         Self {
             pipeline,
             last_warning: Mutex::default(),
         }
+    }
+
+    /// For a process whose program is interlock, which can then start itself to notify.
+    #[must_use]
+    pub fn notifying(mut self) -> Self {
+        self.pipeline.notifier = Some(std::env::current_exe);
+        self
     }
 
     pub fn before(&self, event: Event, input: Option<String>, context: CallContext) -> Response {

@@ -1,7 +1,7 @@
 //! One session's state on disk, and what stands in for it when it cannot be read or written.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use interlock_agents::NO_SESSION;
 use interlock_core::text::escape;
@@ -80,21 +80,28 @@ impl<'a> OpenSession<'a> {
             condition: Condition::Sound,
             unstored_labels: Vec::new(),
         };
+        let given_folders = |start: Option<&PathBuf>| match start {
+            Some(start) => workspace::given_to(event.runtime, start, &locations.home),
+            None => BTreeSet::new(),
+        };
         session.load();
         if session.state.roots.is_empty() {
             let roots = session
                 .recorded_project()
                 .map_or_else(own_roots, |project| vec![project]);
-            let folders = given_folders(event, &locations.home);
+            let start = starts.first().filter(|it| Some(*it) != roots.first());
+            let folders = given_folders(starts.first());
             session.change(|state| {
                 if state.roots.is_empty() {
                     state.roots.clone_from(&roots);
+                    state.start = start.cloned();
                     state.folders.clone_from(&folders);
                 }
             });
         } else if event.phase == Phase::Lifecycle(Lifecycle::SessionStart) {
-            // It is resumed, perhaps with more folders.
-            let folders = given_folders(event, &locations.home);
+            // It is resumed, perhaps with more folders. Its working folder may be the model's choice.
+            let Session { start, roots, .. } = &session.state;
+            let folders = given_folders(start.as_ref().or(roots.first()));
             session.change(|state| state.folders.extend(folders.iter().cloned()));
         }
         log::debug!(
@@ -224,6 +231,7 @@ impl<'a> OpenSession<'a> {
         };
         let Session {
             roots,
+            start,
             folders,
             approved_folders,
             secret_copies,
@@ -234,6 +242,7 @@ impl<'a> OpenSession<'a> {
         } = self.state.clone();
         let mut session = Session {
             roots,
+            start,
             folders,
             approved_folders,
             secret_copies,
@@ -350,13 +359,6 @@ impl<'a> OpenSession<'a> {
 
     fn unstored(&self, label: Label) -> Marker<'_> {
         Marker::UnstoredLabel(self.event.runtime, &self.key, label)
-    }
-}
-
-fn given_folders(event: &Event, home: &Path) -> BTreeSet<PathBuf> {
-    match event.roots.first().or(event.cwd.as_ref()) {
-        Some(start) => workspace::given_to(event.runtime, start, home),
-        None => BTreeSet::new(),
     }
 }
 

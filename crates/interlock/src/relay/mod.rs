@@ -18,11 +18,12 @@ use std::process::{Command, ExitCode};
 
 use interlock_agents::relay::{RELAYED_VARIABLE, SCRIPT_VARIABLE};
 use interlock_agents::shell::{self, Way};
-use interlock_core::policy::OutputSecrets;
+use interlock_core::policy::{OutputSecrets, Policy};
 use interlock_core::{Mode, Runtime};
 use interlock_engine::confine::wrapper::{AgentShell, confine_shell};
 use interlock_engine::policies::{Copies, Policies};
 use interlock_engine::relay::COMMAND;
+use interlock_engine::workspace;
 use interlock_os::path;
 use interlock_os::signals::{self, EndSignals};
 use interlock_os::{metadata, pipe, process_group, processes, worker};
@@ -73,6 +74,14 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     })
 }
 
+fn relayed_agent() -> io::Result<Runtime> {
+    let is_relayed = |runtime: &Runtime| {
+        shell::contract(*runtime).is_some_and(|it| matches!(it.way, Way::Relay))
+    };
+    let found = Runtime::hooked().find(is_relayed);
+    Ok(found.ok_or(io::ErrorKind::Unsupported)?)
+}
+
 impl Relay {
     fn run(&self, shell: &OsString) -> io::Result<ExitCode> {
         let script = std::env::var_os(SCRIPT_VARIABLE)
@@ -82,9 +91,12 @@ impl Relay {
         if let Err(error) = self.confine(&script.to_string_lossy(), &mut command) {
             return Ok(wrapper::refuse(&error));
         }
-        if !self.masks() {
+        let policy = self.policy();
+        let settings = policy.settings();
+        if settings.mode != Mode::Enforce || settings.output_secrets == OutputSecrets::Off {
             return Err(processes::replace_with(&mut command));
         }
+        let mut masker = self.masker(&policy)?;
         let mut streams = attach_pipes(&mut command)?;
         let signals = EndSignals::catch()?;
         let mut child = command.spawn()?;
@@ -98,7 +110,6 @@ impl Relay {
             drop(closed_at_exit);
             status
         });
-        let mut masker = self.masker();
         stream::copy(&mut streams, &mut masker, Some(&has_exited))?;
         if let Some((stream, note)) = streams.first_mut().zip(masker.note_for_model()) {
             stream.write(format!("\n{note}\n").as_bytes());
@@ -114,36 +125,29 @@ impl Relay {
 
     /// The relay itself stays outside, since it reads the secrets that it masks.
     fn confine(&self, script: &str, command: &mut Command) -> io::Result<()> {
-        let is_relayed = |runtime: &Runtime| {
-            shell::contract(*runtime).is_some_and(|it| matches!(it.way, Way::Relay))
-        };
         let shell = AgentShell {
-            runtime: Runtime::hooked()
-                .find(is_relayed)
-                .ok_or(io::ErrorKind::Unsupported)?,
+            runtime: relayed_agent()?,
             script,
             root: Some(self.root.clone()),
         };
         confine_shell(&self.locations, shell, command)
     }
 
-    fn masks(&self) -> bool {
-        let settings = Policies::load(
-            &self.locations,
-            std::slice::from_ref(&self.root),
-            Copies::Leave,
-        )
-        .policy
-        .settings();
-        settings.mode == Mode::Enforce && settings.output_secrets != OutputSecrets::Off
+    fn policy(&self) -> Policy {
+        let roots = std::slice::from_ref(&self.root);
+        Policies::load(&self.locations, roots, Copies::Leave).policy
     }
 
-    fn masker(&self) -> Masker<'_> {
-        Masker::new(
+    fn masker(&self, policy: &Policy) -> io::Result<Masker<'_>> {
+        let session = std::env::var(RELAYED_VARIABLE).unwrap_or_default();
+        let folders = workspace::of_session(
             &self.locations,
+            relayed_agent()?,
+            &session,
             &self.root,
-            std::env::var(RELAYED_VARIABLE).unwrap_or_default(),
-        )
+            policy,
+        );
+        Ok(Masker::new(&self.locations, folders, session))
     }
 
     /// Leaves a pipe that a background job still writes to with a relay that outlives this one.
@@ -188,7 +192,7 @@ impl Relay {
             output: pipe::stdout()?,
             held,
         })];
-        stream::copy(&mut streams, &mut self.masker(), None)
+        stream::copy(&mut streams, &mut self.masker(&self.policy())?, None)
     }
 }
 

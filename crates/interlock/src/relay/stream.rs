@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use interlock_core::secrets::mask_output;
@@ -161,7 +161,7 @@ pub fn copy(
 
 pub struct Masker<'a> {
     locations: &'a Locations,
-    roots: [PathBuf; 1],
+    roots: Vec<PathBuf>,
     notes: RelayNotes,
     /// By which the hook knows this relay's notes.
     id: ReceiptId,
@@ -171,10 +171,10 @@ pub struct Masker<'a> {
 }
 
 impl<'a> Masker<'a> {
-    pub fn new(locations: &'a Locations, root: &Path, session: String) -> Self {
+    pub fn new(locations: &'a Locations, roots: Vec<PathBuf>, session: String) -> Self {
         Self {
             locations,
-            roots: [root.to_owned()],
+            roots,
             notes: locations.data.relay_notes(&session),
             id: random::receipt_id(),
             secrets: None,

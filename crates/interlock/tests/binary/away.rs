@@ -162,6 +162,20 @@ fn a_webhook_hears_of_an_ask_at_once() {
 }
 
 #[test]
+fn a_call_that_has_run_is_told_of_again() {
+    let home = Home::with_policy("unattended = true\nnotify = 'webhook'");
+    let server = Server::start(vec![]);
+    home.write(SETTINGS, destination("webhook", &server.url()));
+    for _ in 0..2 {
+        home.shell("sudo true");
+        let id = home.last_id();
+        assert_eq!(server.next().json()["receipt"]["id"], id);
+        assert_eq!(home.run_at_terminal(&["approve", &id], "y").status, 0);
+        assert_eq!(home.run_call("sudo true").verdict(), Pass);
+    }
+}
+
+#[test]
 fn without_the_users_notify_an_export_tells_only_of_queued_calls() {
     let home = Home::new();
     let server = Server::start(vec![]);
@@ -189,4 +203,10 @@ fn without_the_users_notify_an_export_tells_only_of_queued_calls() {
 fn doctor_says_when_nobody_would_be_notified() {
     let said = Home::with_policy("notify = ['desktop', 'webhook']").run(&["doctor"]);
     said.assert_mentions(&["is not on PATH", "no destination is configured"]);
+
+    let home = Home::with_policy("notify = 'webhook'");
+    let only_denials = destination("webhook", "http://127.0.0.1:9") + "\nalerts = ['denial']";
+    home.write(SETTINGS, only_denials);
+    home.run(&["doctor"])
+        .assert_mentions(&["among its `alerts`"]);
 }

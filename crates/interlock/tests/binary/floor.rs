@@ -393,17 +393,24 @@ fn a_lock_keeps_a_user_from_shortening_what_is_kept() {
 
 #[test]
 fn a_floor_keeps_a_user_from_widening_the_workspace() {
-    let files = [(
-        "interlock/policy.toml",
+    for floor in [
         "verdicts.'files.write-elsewhere' = 'ask'",
-    )];
-    managed(Account::Ordinary, &files, |home| {
-        home.write("~/billing/a", "");
-        home.write(USER_POLICY, "workspace.folders = ['~/billing']");
-        let settings = r#"{"permissions": {"additionalDirectories": ["~/billing"]}}"#;
-        home.write("~/.claude/settings.json", settings);
-        assert_eq!(home.shell("touch ~/billing/a").verdict(), Ask);
-    });
+        "verdicts.'files.send-elsewhere' = 'deny'",
+        "rule = [{ id = 'ours', effect = 'read', when.place = 'elsewhere', verdict = 'ask' }]",
+        "lock = { rules = true, approvals = true }",
+    ] {
+        managed(
+            Account::Ordinary,
+            &[("interlock/policy.toml", floor)],
+            |home| {
+                home.write("~/billing/a", "");
+                home.write(USER_POLICY, "workspace.folders = ['~/billing']");
+                let settings = r#"{"permissions": {"additionalDirectories": ["~/billing"]}}"#;
+                home.write("~/.claude/settings.json", settings);
+                assert_eq!(home.shell("touch ~/billing/a").verdict(), Ask, "{floor}");
+            },
+        );
+    }
 }
 
 #[test]

@@ -9,13 +9,17 @@ use serde_json::json;
 use crate::support::{BINARY, Home, PROJECT_POLICY, USER_POLICY, with};
 
 pub const EDIT: &str = "echo x >> ~/billing/src/a.rs";
-const FOLDERS: &str = "workspace.folders = ['~/billing']";
+pub const SIBLINGS_SECRET: &str = "made-up-7c1e9f4a";
+pub const FOLDERS: &str = "workspace.folders = ['~/billing']";
 
 /// With a sibling repository that has a secret and uncommitted work.
 pub fn with_sibling() -> Home {
     let home = Home::new();
-    home.sh("git init -q ../billing; cd ../billing; mkdir src; echo a >src/a.rs; echo .env >.gitignore
-             git add .; git commit -qm one; echo b >>src/a.rs; echo DB_PASSWORD=made-up-7c1e9f4a >.env");
+    home.sh(
+        "git init -q ../billing; cd ../billing; mkdir src; echo a >src/a.rs; echo .env >.gitignore
+             git add .; git commit -qm one; echo b >>src/a.rs",
+    );
+    home.write("~/billing/.env", format!("DB_PASSWORD={SIBLINGS_SECRET}\n"));
     home
 }
 
@@ -185,7 +189,9 @@ fn an_approved_folder_is_for_that_session_until_it_is_revoked() {
 fn no_folder_is_offered_for_the_home_or_a_programs_settings() {
     let home = Home::new();
     home.write("~/.config/tool/a", "");
+    home.sh("git init -q ~/.nvm");
     for command in [
+        "touch ~/.nvm/nvm.sh",
         "touch ~/notes.txt",
         "touch ~/.config/tool/a",
         "touch /usr/a",
@@ -226,4 +232,120 @@ fn a_projects_exception_holds_in_its_worktrees_and_in_no_folder_that_claims_to_b
         let call = with(home.shell_event(ClaudeCode, "sudo true"), there);
         assert_eq!(home.hook(ClaudeCode, &call).verdict(), verdict, "{folder}");
     }
+}
+
+fn give_in_settings(home: &Home, folders: &[&str]) {
+    let settings = json!({"permissions": {"additionalDirectories": folders}});
+    home.write("~/.claude/settings.json", settings.to_string());
+}
+
+#[test]
+fn a_link_that_an_agent_could_have_made_adds_no_folder() {
+    let temp = tempfile::tempdir_in("/tmp").unwrap();
+    let in_temp = format!("{}/work", temp.path().display());
+    for (folders, links, verdict) in [
+        ("'~/link'", "ln -s ~/diary ~/link", Pass),
+        ("'~/billing/link'", "ln -s ~/diary ~/billing/link", Ask),
+        (
+            "'~/a/link', '~/a'",
+            "mkdir ~/a; ln -s ~/diary ~/a/link",
+            Ask,
+        ),
+        (
+            "'~/link'",
+            "ln -s ~/diary next; ln -s ~/shop/next ~/link",
+            Ask,
+        ),
+        (
+            &format!("'{in_temp}'"),
+            &format!("ln -s ~/diary {in_temp}"),
+            Ask,
+        ),
+    ] {
+        let home = with_sibling();
+        home.write(USER_POLICY, format!("workspace.folders = [{folders}]"));
+        home.sh(&format!("mkdir ~/diary; {links}"));
+        assert_eq!(home.shell("touch ~/diary/a").verdict(), verdict, "{links}");
+    }
+}
+
+#[test]
+fn a_relative_folder_starts_where_the_session_first_did() {
+    let home = with_sibling();
+    home.write("~/billing/diary/a", "");
+    home.write("~/diary/a", "");
+    home.write("web/src/a", "");
+    give_in_settings(&home, &["../../billing", "../diary"]);
+    for folder in ["web", ""] {
+        let start = json!({"hook_event_name": "SessionStart", "cwd": home.path(folder)});
+        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), start));
+    }
+    assert_eq!(home.shell(EDIT).verdict(), Pass);
+    assert_eq!(home.shell("touch ~/diary/a").verdict(), Ask);
+}
+
+#[test]
+fn temp_folders_caches_and_the_systems_folders_are_judged_as_before() {
+    let temp = tempfile::tempdir_in("/tmp").unwrap();
+    fs::write(temp.path().join("notes.md"), "a").unwrap();
+    let home = Home::new();
+    home.write("~/.cache/tool/notes.md", "a");
+    give_in_settings(&home, &["/tmp", "~/.cache", "/usr", "/etc"]);
+    for (command, verdict) in [
+        (format!("rm -rf {}", temp.path().display()).as_str(), Pass),
+        ("rm -rf ~/.cache/tool", Pass),
+        ("rm /usr/bin/ls", Ask),
+        ("echo x >/etc/hosts", Ask),
+    ] {
+        assert_eq!(home.shell(command).verdict(), verdict, "{command}");
+    }
+}
+
+#[test]
+fn starting_an_agent_with_a_folder_that_may_be_outside_asks() {
+    let home = with_sibling();
+    for (folder, verdict) in [
+        ("'~/billing'", Ask),
+        ("\"$D\"", Ask),
+        ("$(cat f)", Ask),
+        ("\"$PWD\"", Pass),
+    ] {
+        let said = home.shell(&format!("claude --add-dir {folder} -p hello"));
+        assert_eq!(said.verdict(), verdict, "{folder}");
+    }
+}
+
+#[test]
+fn a_folders_policy_that_does_not_load_holds_the_calls_there() {
+    let home = with_sibling();
+    home.write(USER_POLICY, FOLDERS);
+    home.write("~/billing/.interlock/policy.toml", "[[rule]\n");
+    let said = home.shell(EDIT);
+    assert_eq!(said.verdict(), Ask);
+    said.assert_mentions(&["billing/.interlock/policy.toml"]);
+    assert_eq!(home.shell("touch a").verdict(), Pass);
+}
+
+#[test]
+fn its_secrets_are_masked_in_a_diff() {
+    let home = with_sibling();
+    give_in_settings(&home, &["../billing"]);
+    home.write("notes.md", format!("{SIBLINGS_SECRET}\n"));
+    home.really_run("echo gone >notes.md");
+    let said = home.run(&["undo", "--diff"]);
+    said.assert_mentions(&["-gone", "masked"]);
+    assert!(!said.stdout.contains(SIBLINGS_SECRET), "{said:?}");
+}
+
+#[test]
+fn a_folder_can_be_approved_after_a_yes_at_the_dialog() {
+    let home = with_sibling();
+    home.run_call(EDIT);
+    let ask = home.ledger().records().next().unwrap().unwrap();
+    let id = ask.receipt.id.to_string();
+    home.run_at_terminal(&["approve", &id], "y")
+        .assert_mentions(&["it has been answered"]);
+    let said = home.run_at_terminal(&["approve", &id, "--folder"], "y");
+    assert_eq!(said.status, 0, "{said:?}");
+    assert_eq!(home.shell("touch ~/billing/b").verdict(), Pass);
 }

@@ -8,7 +8,7 @@ use interlock_core::{Approved, Entry, Reach};
 use interlock_store::{Grant, Locations};
 use jiff::Timestamp;
 
-use super::review::Review;
+use super::review::{Review, Standing};
 use super::{MAX_ACTION_WIDTH, clock, extent, record};
 use crate::output::{Tone, say};
 
@@ -34,11 +34,16 @@ impl Terms {
 
 pub fn give(review: Review, terms: Terms, locations: &Locations) -> Result<()> {
     let ends_breaker = review.is_held_by_breaker();
-    let Review { call, decided, .. } = review;
+    let Review {
+        call,
+        decided,
+        standing,
+        ..
+    } = review;
     let approvals = locations.data.approvals();
     // Of two terminals that say yes to one call, only the first approves it.
     ensure!(
-        approvals.dismiss(&call.binding.digest)?,
+        standing == Standing::Answered || approvals.dismiss(&call.binding.digest)?,
         "this call is no longer waiting"
     );
     let (reach, folder) = match terms {
@@ -89,8 +94,12 @@ pub fn give(review: Review, terms: Terms, locations: &Locations) -> Result<()> {
             session_key: folder.and(Some(call.session_key)),
         })?;
     }
+    let next = match standing {
+        Standing::Waiting => " Tell the agent to make the same call again.",
+        Standing::Answered => "",
+    };
     say!(
-        "{} until {}. Tell the agent to make the same call again.",
+        "{} until {}.{next}",
         Tone::Good.paint("Approved"),
         clock(expires)
     )?;

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use interlock_core::policy::Policy;
 use interlock_core::text::{escape, shown};
@@ -96,7 +96,12 @@ fn approve_one(locations: &Locations, id: &str, extent: Extent) -> Result<Status
     let policy = Policies::load(locations, &[], Copies::Leave).policy;
     let waiting = loaded(locations.data.approvals().waiting()?);
     let waiting = pick(waiting, id, |call| &call.held)?;
-    let (Some(waiting), false) = (waiting, policy.settings().lock.approvals) else {
+    let review = match (waiting, extent) {
+        (Some(waiting), _) => Some(Review::of(waiting, locations)?),
+        (None, Extent::Folder(_)) => Review::of_answered(id, locations)?,
+        (None, Extent::Action(_)) => None,
+    };
+    let (Some(review), false) = (review, policy.settings().lock.approvals) else {
         let contact = policy.contact().map(|it| format!(". Contact: {it}"));
         bail!(
             "{}{}",
@@ -104,7 +109,6 @@ fn approve_one(locations: &Locations, id: &str, extent: Extent) -> Result<Status
             contact.unwrap_or_default()
         );
     };
-    let review = Review::of(waiting, locations)?;
     if matches!(extent, Extent::Action(Reach::Session) | Extent::Folder(_))
         && review.is_session_over(locations)
     {
@@ -146,8 +150,8 @@ fn folder(
     let home = &locations.home;
     match named {
         Some(named) => workspace::usable(named, &project::current_folder()?, home)
-            .with_context(|| format!("{} is no folder, or is the home or above it", shown(named))),
-        None => workspace::folder_to_approve(&review.decided.decision, home)
+            .map_err(|why| anyhow!("{} {why}", shown(named))),
+        None => workspace::folder_to_approve(&review.decided.decision, policy, home)
             .context("this call was not held for one folder; name one with --folder=DIR"),
     }
 }
@@ -171,6 +175,13 @@ fn why_not(locations: &Locations, id: &str, policy: &Policy) -> String {
                     format!("the managed policy holds that call by {rule}, which no approval lifts")
                 }
             };
+        }
+        if decided.decision.verdict == Verdict::Ask {
+            return format!(
+                "no call is waiting under the id {0} any more: it has been answered, or has expired. \
+                 To stop such asks: interlock allow {0} --reason TEXT",
+                found.record.receipt.id
+            );
         }
     }
     format!(

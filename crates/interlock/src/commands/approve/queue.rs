@@ -84,9 +84,8 @@ fn offers(review: &Review, policy: &Policy, locations: &Locations) -> Vec<Offer>
             "for the rest of its session",
             action(Reach::Session),
         );
-        if policy.takes_more_folders()
-            && let Some(folder) =
-                workspace::folder_to_approve(&review.decided.decision, &locations.home)
+        if let Some(folder) =
+            workspace::folder_to_approve(&review.decided.decision, policy, &locations.home)
         {
             let meaning = format!("and all its session's work in {}", locations.short(&folder));
             offer("folder", &meaning, Choice::Approve(Terms::Folder(folder)));

@@ -1,24 +1,34 @@
 //! What a person is shown before they answer.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
-use interlock_agents::capabilities;
+use interlock_agents::{NO_SESSION, capabilities};
 use interlock_core::mask::mask;
-use interlock_core::text::escape;
-use interlock_core::{Decided, Entry};
+use interlock_core::text::{escape, sha256_hex};
+use interlock_core::{Decided, Entry, Verdict};
 use interlock_effects::redacted;
 use interlock_engine::approval::BREAKER_RULE;
-use interlock_store::{Locations, Marker, Waiting};
+use interlock_store::{Binding, Locations, Marker, Waiting};
 use jiff::Timestamp;
 
 use super::{MAX_ACTION_WIDTH, clock};
-use crate::commands::explain;
+use crate::commands::{explain, history};
 use crate::output::{Tone, fitted, say};
 
 const STEPS_SHOWN: usize = 5;
 const RECEIPTS_SEARCHED: usize = 5000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Waiting,
+    /// Only its folder is left to approve.
+    Answered,
+}
+
 pub struct Review {
     pub call: Waiting,
+    pub standing: Standing,
     pub decided: Decided,
     /// The session's calls before it, newest first.
     steps: Vec<(Timestamp, Decided)>,
@@ -58,9 +68,43 @@ impl Review {
             .collect();
         Ok(Self {
             call,
+            standing: Standing::Waiting,
             decided,
             steps,
         })
+    }
+
+    /// For an ask that no longer waits, as after a yes at the agent's dialog.
+    pub fn of_answered(id: &str, locations: &Locations) -> Result<Option<Self>> {
+        let Ok(found) = history::find(&locations.data.ledger(), Some(id)) else {
+            return Ok(None);
+        };
+        let receipt = found.record.receipt;
+        let Entry::Decision(decided) = receipt.entry else {
+            return Ok(None);
+        };
+        let has_floor = decided.decision.objections().any(|it| !it.floor.is_pass());
+        if decided.decision.verdict != Verdict::Ask || has_floor || decided.session == NO_SESSION {
+            return Ok(None);
+        }
+        let call = Waiting {
+            // No call has this digest, so none passes by it.
+            binding: Binding {
+                digest: sha256_hex(receipt.id.as_str().as_bytes()),
+                objections: BTreeSet::new(),
+            },
+            held: receipt.id,
+            time: receipt.time,
+            text: explain::action_of(&decided),
+            folder: decided.cwd,
+            session_key: decided.session,
+            is_masked: false,
+            bytes_left_out: 0,
+        };
+        Ok(Some(Self {
+            standing: Standing::Answered,
+            ..Self::of(call, locations)?
+        }))
     }
 
     pub fn is_session_over(&self, locations: &Locations) -> bool {
@@ -81,6 +125,7 @@ impl Review {
             call,
             decided,
             steps,
+            ..
         } = self;
         let folder = decided.cwd.as_ref().or(decided.project.as_ref());
         let place = folder

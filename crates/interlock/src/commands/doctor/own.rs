@@ -163,9 +163,8 @@ fn without_effect(here: &Here, policy: &Policy) -> Vec<Shown> {
         findings.push(here.show(finding.at(key)));
     };
     for folder in &settings.workspace_folders {
-        if workspace::usable(folder.as_ref(), home, home).is_none() {
-            let problem =
-                format!("{folder} is no folder, or is the home or above it, so it is ignored.");
+        if let Err(why) = workspace::usable(folder.as_ref(), home, home) {
+            let problem = format!("{folder} {why}, so it is ignored.");
             note(
                 "workspace.folders",
                 problem,

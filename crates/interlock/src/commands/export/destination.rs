@@ -94,6 +94,11 @@ impl Destination {
         }
     }
 
+    pub fn takes_asks(&self) -> bool {
+        let kinds = self.alerts.as_ref();
+        kinds.is_none_or(|kinds| kinds.contains(&AlertKind::Ask))
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.url.scheme_str() == Some("https")
     }

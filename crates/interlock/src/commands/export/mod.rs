@@ -209,6 +209,11 @@ pub fn webhooks(locations: &Locations) -> Result<Vec<Destination>> {
     let mut webhooks = settings::configured(locations, &mut Vec::new())?;
     webhooks.retain(|destination| destination.kind != DestinationKind::Otlp);
     ensure!(!webhooks.is_empty(), "export.toml names no webhook");
+    webhooks.retain(Destination::takes_asks);
+    ensure!(
+        !webhooks.is_empty(),
+        "no webhook in export.toml has \"ask\" among its `alerts`"
+    );
     Ok(webhooks)
 }
 

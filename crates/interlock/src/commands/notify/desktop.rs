@@ -9,7 +9,9 @@ use interlock_agents::capabilities;
 use interlock_core::os::System;
 use interlock_core::text::{escape, shorten};
 use interlock_core::{Decided, ReceiptId, Verdict};
-use interlock_os::path::program_in;
+use interlock_engine::policies::{Copies, Policies};
+use interlock_engine::workspace;
+use interlock_os::path::{Canonical, program_in};
 use interlock_store::Locations;
 
 const MAX_REASON_LENGTH: usize = 200;
@@ -36,13 +38,10 @@ pub fn show(id: &ReceiptId, decided: &Decided, locations: &Locations) -> Result<
         Verdict::Ask => format!("interlock: {reason}"),
         _ => format!("interlock: {reason}\nRun: interlock approve {id}"),
     };
-    let writable: Vec<&Path> = decided
-        .project
-        .iter()
-        .chain(&decided.folders)
-        .map(PathBuf::as_path)
-        .collect();
-    let mut command = Command::new(program(&writable)?);
+    let home = &locations.home;
+    let policy = Policies::load(locations, &[], Copies::Leave).policy;
+    let writable = workspace::folders(decided.project.as_slice(), &decided.folders, &policy, home);
+    let mut command = Command::new(program(&writable, home)?);
     match System::THIS {
         System::Linux => {
             command.args(["--app-name=interlock", "--", &title, &without_markup(&body)])
@@ -64,7 +63,7 @@ pub fn show(id: &ReceiptId, decided: &Decided, locations: &Locations) -> Result<
 }
 
 /// From `PATH`, but from none of the folders in which the agent could have put one.
-pub fn program(writable: &[&Path]) -> Result<PathBuf> {
+pub fn program(writable: &[PathBuf], home: &Path) -> Result<PathBuf> {
     let name = match System::THIS {
         System::Linux => "notify-send",
         System::MacOs => "osascript",
@@ -72,11 +71,16 @@ pub fn program(writable: &[&Path]) -> Result<PathBuf> {
     };
     let search = std::env::var_os("PATH").unwrap_or_default();
     let is_safe = |folder: &PathBuf| {
-        folder.is_absolute() && !writable.iter().any(|it| folder.starts_with(it))
+        let is_writable = |real: &Path| {
+            workspace::is_temp(real, home) || writable.iter().any(|it| real.starts_with(it))
+        };
+        folder.is_absolute() && folder.canonical().is_ok_and(|real| !is_writable(&real))
     };
     let mut folders = std::env::split_paths(&search).filter(is_safe);
     let found = folders.find_map(|folder| program_in(&folder, name));
-    found.with_context(|| format!("{name} is not on PATH"))
+    found.with_context(|| {
+        format!("{name} is not on PATH, outside the folders that agents may change")
+    })
 }
 
 /// `notify-send` reads backslashes in a body, and desktops read tags.

@@ -48,7 +48,7 @@ pub fn notify(args: NotifyArgs) -> Result<Status> {
 /// Why a channel cannot work on this machine, and what to do.
 pub fn obstacle(channel: Channel, locations: &Locations) -> Option<String> {
     let found = match channel {
-        Channel::Desktop => desktop::program(&[]).map(drop),
+        Channel::Desktop => desktop::program(&[], &locations.home).map(drop),
         Channel::Webhook => export::webhooks(locations).map(drop),
     };
     found.err().map(|error| format!("{error:#}"))

@@ -277,10 +277,9 @@ impl<'a> Commands<'a> {
         if waiting.contains(id) {
             add("To let it pass once", format!("approve {id}"));
             let ended = Marker::SessionEnded(decided.runtime, &decided.session);
-            if policy.takes_more_folders()
-                && !locations.data.markers().contains(ended)
+            if !locations.data.markers().contains(ended)
                 && let Some(folder) =
-                    workspace::folder_to_approve(&decided.decision, &locations.home)
+                    workspace::folder_to_approve(&decided.decision, policy, &locations.home)
             {
                 let purpose = format!("To let this session work in {}", locations.short(&folder));
                 add(&purpose, format!("approve {id} --folder"));

@@ -2,14 +2,18 @@
 //!
 //! An agent may run it, so a secret file is never shown, and credentials in any other are masked.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use interlock_core::Runtime;
 use interlock_core::secrets::{KnownSecrets, mask_output};
 use interlock_engine::machine::Secrets;
+use interlock_engine::policies::{Copies, Policies};
 use interlock_engine::undo::is_secret;
 use interlock_engine::undo::plan::{Action, Plan, Step};
+use interlock_engine::{project, workspace};
 use interlock_os::read;
 use interlock_store::Locations;
 use interlock_store::snapshots::format::{FileState, Privacy};
@@ -45,9 +49,24 @@ pub fn print(plan: &Plan, names: &Names<'_>) -> io::Result<()> {
     Ok(())
 }
 
+/// Those of every folder from which the calls could have copied one.
 pub fn known_secrets(plan: &Plan, project: &Path, locations: &Locations) -> Arc<KnownSecrets> {
-    let mut projects = vec![project.to_owned()];
-    projects.extend(plan.calls.iter().map(|call| call.header.project.clone()));
+    let policy = Policies::load(locations, &[], Copies::Leave).policy;
+    let mut projects = workspace::folders(&[project.to_owned()], &[], &policy, &locations.home);
+    let headers = plan.calls.iter().map(|call| &call.header);
+    let sessions: BTreeSet<_> = headers.map(|it| (&it.project, &it.session)).collect();
+    for (root, session) in sessions {
+        let session = session.as_deref().unwrap_or_default();
+        // A snapshot does not name its agent.
+        for runtime in Runtime::hooked() {
+            projects.extend(workspace::of_session(
+                locations, runtime, session, root, &policy,
+            ));
+        }
+    }
+    let changed = plan.steps.iter().filter_map(|step| step.path.parent());
+    let around = changed.map(|folder| project::widen(folder, &locations.home));
+    projects.extend(around.filter(|root| root.join(".git").exists()));
     projects.retain(|project| project.is_absolute());
     projects.sort();
     projects.dedup();

@@ -193,6 +193,16 @@ fn exceptions_widen_it_and_rules_narrow_it() {
 }
 
 #[test]
+fn it_changes_the_workspaces_folders_but_for_those_of_programs_settings() {
+    let session = Session::new("workspace.folders = ['~/billing', '~/.claude', '~/.aws']");
+    session.home.write("~/billing/a", "");
+    session.home.write("~/.claude/CLAUDE.md", "");
+    session.assert_can("touch ~/billing/b");
+    session.assert_cannot("echo {} >~/.claude/settings.json");
+    session.assert_cannot("cat ~/.aws/credentials");
+}
+
+#[test]
 fn an_untrusted_project_widens_nothing() {
     let session = Session::new("");
     let policy = r#"

@@ -7,6 +7,7 @@ use interlock_core::{Entry, Handling, Reported};
 
 use super::*;
 use crate::support::{BINARY, SECRET, USER_POLICY, feed};
+use crate::workspace;
 
 const SCRIPT_FILE: &str = "~/.claude/session-env/one/sessionstart-hook-0.sh";
 
@@ -209,5 +210,23 @@ fn only_the_persons_policy_switches_it_off() {
     for policy in ["output.secrets = 'off'", "mode = 'observe'"] {
         home.write(USER_POLICY, policy);
         assert_eq!(run(&home, "cut -d= -f2 .env").stdout.trim(), SECRET);
+    }
+}
+
+#[test]
+fn the_secrets_of_the_workspaces_other_folders_are_masked() {
+    let settings = r#"{"permissions": {"additionalDirectories": ["../billing"]}}"#;
+    for (file, text) in [
+        (USER_POLICY, workspace::FOLDERS),
+        ("~/.claude/settings.json", settings),
+    ] {
+        let home = workspace::with_sibling();
+        home.write(file, text);
+        let said = run(&home, "cut -d= -f2 ~/billing/.env; exit 1");
+        said.assert_mentions(&["interlock masked"]);
+        assert!(
+            !said.stdout.contains(workspace::SIBLINGS_SECRET),
+            "{said:?}"
+        );
     }
 }
