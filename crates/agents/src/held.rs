@@ -1,7 +1,7 @@
 //! What an agent's folder needs in order to tell whether the client would show an ask, or drop it
 //! and run the call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use interlock_core::{Action, Dialect, Runtime, ShellOutline};
 
@@ -24,6 +24,8 @@ pub struct HeldCall<'a> {
 /// What this crate cannot find out by itself.
 pub trait Inspector {
     fn is_link(&self, path: &Path) -> bool;
+    /// With its links followed. None if nothing is there.
+    fn resolved(&self, path: &Path) -> Option<PathBuf>;
     /// None if the command cannot be parsed.
     fn outline(&self, command: &str, dialect: Dialect) -> Option<ShellOutline>;
     /// Empty if they cannot be read.

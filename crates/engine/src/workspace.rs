@@ -4,20 +4,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use interlock_agents::folders_in_settings;
 use interlock_core::policy::{ELSEWHERE_RULES, Policy, from_home};
-use interlock_core::profiles::{FolderSetting, GivenFolders};
 use interlock_core::text::slashed;
 use interlock_core::{Decision, Runtime, Target};
 use interlock_effects::FolderKind;
 use interlock_os::path::Canonical;
-use interlock_os::{processes, read};
 use interlock_store::Locations;
 use jiff::Timestamp;
 
-use crate::{agent_processes, project};
-
-const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+use crate::project;
 
 /// The roots come first. `added` are the session's own.
 pub fn folders(roots: &[PathBuf], added: &[PathBuf], policy: &Policy, home: &Path) -> Vec<PathBuf> {
@@ -119,47 +114,6 @@ fn may_be_planted(path: &Path, start: &Path, home: &Path) -> bool {
     // The way to the home is the person's own.
     let links = path.ancestors().filter(|it| !home.starts_with(it));
     links.filter_map(is_planted).any(|planted| planted)
-}
-
-/// Those on the command line of the agent that this hook runs beneath, and in the user's settings.
-pub(crate) fn given_to(runtime: Runtime, start: &Path, home: &Path) -> BTreeSet<PathBuf> {
-    let Some(given) = &runtime.profile().given_folders else {
-        return BTreeSet::new();
-    };
-    let mut named = on_command_line(runtime, given);
-    if let Some(setting) = &given.setting {
-        named.extend(in_user_settings(runtime, setting, home).unwrap_or_default());
-    }
-    let folders = named
-        .iter()
-        .map(|name| usable(Path::new(name), start, home));
-    folders.flatten().collect()
-}
-
-/// Only the outermost agent was started by the user. One beneath it has the options that an agent
-/// chose.
-fn on_command_line(runtime: Runtime, given: &GivenFolders) -> Vec<String> {
-    let ancestors = processes::ancestors().unwrap_or_default();
-    let mut agents = ancestors
-        .iter()
-        .filter_map(|process| Some((agent_processes::run_by(process)?, process)));
-    match agents.next_back() {
-        Some((outermost, process)) if outermost == runtime => {
-            let named = given.named_in(process.arguments.iter().map(String::as_str));
-            named.into_iter().map(str::to_owned).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// Not a project's settings, which come with its clone, nor any that a variable has moved, since a
-/// project can set variables.
-fn in_user_settings(runtime: Runtime, setting: &FolderSetting, home: &Path) -> Option<Vec<String>> {
-    let file = home
-        .join(runtime.profile().settings.user_folder)
-        .join(setting.file);
-    let bytes = read::read_whole(&file, MAX_SETTINGS_BYTES).ok()??;
-    Some(folders_in_settings(setting, str::from_utf8(&bytes).ok()?))
 }
 
 /// The repository, or else the folder, that a call was held for changing. None unless there is

@@ -1,7 +1,7 @@
 //! Facts that are stored as empty files. A marker needs no lock, and a full disk still takes it.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fmt, fs};
 
@@ -51,6 +51,8 @@ pub enum Marker<'a> {
     Waiting(&'a str),
     /// A person has been told that the call is held.
     Notified(&'a CallKey),
+    /// A person has added the folder to a session in this project.
+    FolderAdded { root: &'a Path, folder: &'a Path },
     /// `prove` is about to make the call with this command or path.
     Probe(Runtime, &'a str),
     /// That proof is not over. It outlasts the use of [`Self::Probe`], since each registration is
@@ -105,6 +107,7 @@ impl fmt::Display for Marker<'_> {
             Self::Unpairable(call) => write!(out, "unpairable\n{call}"),
             Self::Waiting(digest) => write!(out, "waiting\n{digest}"),
             Self::Notified(call) => write!(out, "notified\n{call}"),
+            Self::FolderAdded { root, folder } => write!(out, "added\n{root:?}\n{folder:?}"),
             Self::Probe(runtime, subject) => write!(out, "probe\n{runtime}\n{subject}"),
             Self::ProofUnderWay(runtime, subject) => {
                 write!(out, "under way\nprobe\n{runtime}\n{subject}")

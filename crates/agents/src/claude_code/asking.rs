@@ -10,6 +10,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use interlock_core::profiles::FolderList;
 use interlock_core::text::slashed;
 use interlock_core::{Action, FileChange, Operation, Runtime, ShellOutline};
 
@@ -39,6 +40,15 @@ const SENSITIVE_NAMES: [&str; 6] = [
 ];
 /// Automounts, and trees whose entries stand for other files.
 const SENSITIVE_TREES: [&str; 4] = ["/net", "/network", "/proc", "/dev/fd"];
+/// The check also covers what these options name.
+const SETTINGS_OPTIONS: [&str; 3] = ["--settings", "--mcp-config", "--plugin-dir"];
+/// In a folder of settings. The empty one is the folder itself.
+const SETTINGS_FILES: [&str; 4] = [
+    "",
+    "settings.json",
+    "settings.local.json",
+    "managed-settings.json",
+];
 /// The client's own worktrees are ordinary folders, although they lie in its settings folder.
 const WORKTREES: &str = "/.claude/worktrees/";
 
@@ -157,6 +167,37 @@ fn is_ordinary(call: &HeldCall<'_>, path: &Path) -> bool {
     walked.has_root()
         && !is_in_sensitive_tree(call, &walked)
         && has_ordinary_names(call, path, &walked)
+        && !is_settings_by_another_name(call, &walked)
+}
+
+/// Whether the client loads a path through a link, through an option, or as a part of a plugin.
+fn is_settings_by_another_name(call: &HeldCall<'_>, path: &Path) -> bool {
+    let inspector = call.inspector;
+    let project = inspector.variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let starts: Vec<&Path> = project.as_deref().into_iter().chain(call.cwd).collect();
+
+    let around = starts
+        .iter()
+        .flat_map(|start| start.ancestors())
+        .chain([call.home]);
+    let managed = Runtime::ClaudeCode.profile().settings.managed_folders();
+    let folders = around
+        .map(|folder| folder.join(".claude"))
+        .chain(call.moved_settings.map(Path::to_owned))
+        .chain(managed.into_iter().map(PathBuf::from));
+    let mut loaded: Vec<PathBuf> = folders
+        .flat_map(|folder| SETTINGS_FILES.map(|name| folder.join(name)))
+        .collect();
+    let arguments = inspector.client_arguments();
+    for value in FolderList::Words.values(&SETTINGS_OPTIONS, arguments.iter().map(String::as_str)) {
+        loaded.extend(starts.iter().map(|start| start.join(value)));
+    }
+
+    // What has its usual name is judged by that, with the client's worktrees as an exception.
+    let mut targets = loaded.iter().filter_map(|it| inspector.resolved(it));
+    let is_plugin = |folder: &Path| inspector.resolved(&folder.join(".claude-plugin")).is_some();
+    targets.any(|target| path.starts_with(&target) && !target.ends_with(".claude"))
+        || path.ancestors().any(is_plugin)
 }
 
 fn is_in_sensitive_tree(call: &HeldCall<'_>, path: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::PolicyFile;
 use crate::text::nearest;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,6 +32,9 @@ impl PolicyError {
         // serde words these as "unknown field `a`, expected one of `b`, `c`".
         let mut quoted = message.split('`').skip(1).step_by(2);
         let problem = match (message.split(" `").next(), quoted.next()) {
+            (Some("unknown field"), Some(word)) if is_top_level_key(word) => format!(
+                "`{word}` is below a table, so it is read as a part of that; move it above the first line that starts with `[`"
+            ),
             (Some("unknown field"), Some(word)) => {
                 unknown("key", word, &quoted.collect::<Vec<_>>())
             }
@@ -65,6 +69,11 @@ impl PolicyError {
         }
         error
     }
+}
+
+fn is_top_level_key(word: &str) -> bool {
+    let alone = toml::from_str::<PolicyFile>(&format!("{} = 0", toml::Value::from(word)));
+    !alone.is_err_and(|error| error.message().starts_with("unknown field"))
 }
 
 /// What comes with text pasted from a page or a word processor, and is hard to see.

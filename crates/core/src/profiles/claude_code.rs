@@ -25,6 +25,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         headless: Some(Headless {
             options: &["-p", "--print"],
             unless: &["--input-format", "--permission-prompt-tool"],
+            modes: &[],
         }),
         commands: &[
             ("--bare|--safe-mode", AgentCommand::HooksOff),
@@ -58,6 +59,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         list: FolderList::Words,
         setting: Some(FolderSetting {
             file: "settings.json",
+            remembered_in: Some(".claude/settings.local.json"),
             key: "/permissions/additionalDirectories",
         }),
     }),

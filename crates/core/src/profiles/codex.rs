@@ -42,6 +42,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         list: FolderList::Never,
         setting: Some(FolderSetting {
             file: "config.toml",
+            remembered_in: None,
             key: "/sandbox_workspace_write/writable_roots",
         }),
     }),

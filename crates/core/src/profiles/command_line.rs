@@ -27,6 +27,8 @@ pub struct Headless {
     pub options: &'static [&'static str],
     /// The options by which an editor drives it, and shows its dialogs.
     pub unless: &'static [&'static str],
+    /// For a client whose events tell, the words for those modes.
+    pub modes: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -24,6 +24,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         headless: Some(Headless {
             options: &["-p", "--prompt"],
             unless: &[],
+            modes: &[],
         }),
         commands: &[
             ("plugin disable|uninstall", AgentCommand::RemoveExtension),

@@ -23,6 +23,8 @@ pub enum FolderList {
 pub struct FolderSetting {
     /// In the user's folder; JSON or TOML, by its name.
     pub file: &'static str,
+    /// From the start folder: where the agent saves a folder that a person adds for good.
+    pub remembered_in: Option<&'static str>,
     /// A JSON pointer.
     pub key: &'static str,
 }
@@ -30,21 +32,32 @@ pub struct FolderSetting {
 impl GivenFolders {
     /// The words of a command line that may name such folders.
     pub fn named_in<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+        self.list.values(self.options, arguments)
+    }
+}
+
+impl FolderList {
+    /// What a command line gives to these options.
+    pub fn values<'a>(
+        self,
+        options: &[&str],
+        arguments: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<&'a str> {
         let mut values = Vec::new();
         let mut is_in_list = false;
         for word in arguments.into_iter().take_while(|word| *word != "--") {
             if word.starts_with('-') {
-                is_in_list = self.options.contains(&word);
+                is_in_list = options.contains(&word);
                 let joined = word
                     .split_once('=')
-                    .filter(|(name, _)| self.options.contains(name));
+                    .filter(|(name, _)| options.contains(name));
                 values.extend(joined.map(|(_, value)| value));
             } else if is_in_list {
                 values.push(word);
-                is_in_list = self.list != FolderList::Never;
+                is_in_list = self != FolderList::Never;
             }
         }
-        if self.list == FolderList::WordsAndCommas {
+        if self == FolderList::WordsAndCommas {
             values = values
                 .iter()
                 .flat_map(|it| it.split(','))

@@ -56,6 +56,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         list: FolderList::WordsAndCommas,
         setting: Some(FolderSetting {
             file: "settings.json",
+            remembered_in: None,
             key: "/context/includeDirectories",
         }),
     }),

@@ -1,7 +1,7 @@
 //! pi.
 
 use super::{
-    AgentCommand, AgentProfile, CommandLine, Integration, OptionSwitch, Program, Repeats,
+    AgentCommand, AgentProfile, CommandLine, Headless, Integration, OptionSwitch, Program, Repeats,
     ServerLists, SettingsFiles, VariableSwitch,
 };
 use crate::programs::Syntax;
@@ -24,7 +24,11 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         syntax: Syntax::Go,
         takes_value: "-e -t -extension -tools -model -provider -mode -agent-dir",
         previews: "-h -v -version",
-        headless: None,
+        headless: Some(Headless {
+            options: &[],
+            unless: &[],
+            modes: &["print", "json"],
+        }),
         commands: &[
             ("-ne|-no-extensions", AgentCommand::HooksOff),
             ("mcp add", AgentCommand::AddServer),

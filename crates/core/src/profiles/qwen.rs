@@ -23,6 +23,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         headless: Some(Headless {
             options: &["-p", "--prompt"],
             unless: &["--input-format"],
+            modes: &[],
         }),
         commands: &[
             ("--safe-mode|--safeMode|--bare", AgentCommand::HooksOff),
@@ -48,6 +49,7 @@ pub(super) static PROFILE: AgentProfile = AgentProfile {
         list: FolderList::WordsAndCommas,
         setting: Some(FolderSetting {
             file: "settings.json",
+            remembered_in: None,
             key: "/context/includeDirectories",
         }),
     }),

@@ -32,10 +32,13 @@ pub fn arguments() -> Vec<String> {
 }
 
 /// False where that is in doubt.
-pub fn is_headless(runtime: Runtime) -> bool {
+pub fn is_headless(runtime: Runtime, mode: Option<&str>) -> bool {
     let Some(headless) = &runtime.profile().command_line.headless else {
         return false;
     };
+    if mode.is_some_and(|mode| headless.modes.contains(&mode)) {
+        return true;
+    }
     let Some(process) = client().filter(|it| agent_processes::run_by(it) == Some(runtime)) else {
         return false;
     };

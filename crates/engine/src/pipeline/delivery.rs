@@ -60,8 +60,11 @@ pub fn fit(
         } else {
             action
         };
+        let client_mode = request
+            .decoded()
+            .and_then(|it| it.permission_mode.as_deref());
         match route(request, deferrable) {
-            AskRoute::Dialog if client::is_headless(request.gate().runtime()) => {}
+            AskRoute::Dialog if client::is_headless(request.gate().runtime(), client_mode) => {}
             AskRoute::Dialog => {
                 reader = Reader::Person;
                 message = decision.message(verdict, reader);

@@ -1,11 +1,12 @@
 //! Looks up what an agent's folder needs to know about a held call.
 
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use interlock_agents::Inspector;
 use interlock_core::{Dialect, ShellOutline};
+use interlock_os::path::Canonical;
 use interlock_os::read::open_regular;
 
 use super::client;
@@ -22,6 +23,10 @@ pub struct ThisMachine<'a> {
 impl Inspector for ThisMachine<'_> {
     fn is_link(&self, path: &Path) -> bool {
         path.is_symlink()
+    }
+
+    fn resolved(&self, path: &Path) -> Option<PathBuf> {
+        path.canonical().ok()
     }
 
     fn outline(&self, command: &str, dialect: Dialect) -> Option<ShellOutline> {

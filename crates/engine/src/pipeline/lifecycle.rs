@@ -8,7 +8,7 @@ use interlock_core::{Dialog, Event};
 use interlock_store::Marker;
 
 use super::request::Request;
-use super::{Response, relayed, snapshot, witness};
+use super::{Response, given_folders, relayed, snapshot, witness};
 use crate::{sealing, workspace};
 
 const SESSIONS_KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -49,7 +49,10 @@ pub fn session_end(request: &Request, event: &Event) -> Response {
 pub fn folder_added(request: &Request, event: &Event, folder: &Path) -> Response {
     let home = &request.locations().home;
     let mut session = request.open_session(event);
-    if let Ok(folder) = workspace::usable(folder, home, home) {
+    if let Ok(folder) = workspace::usable(folder, home, home)
+        && let Some(root) = request.roots().first()
+        && given_folders::add(request.locations(), event.runtime, root, &folder)
+    {
         session.change(|state| state.folders.extend([folder.clone()]));
     }
     Response::silent(request.gate())

@@ -18,6 +18,7 @@ mod config_change;
 mod confinement;
 mod consent;
 mod delivery;
+mod given_folders;
 mod inspector;
 mod lifecycle;
 mod next_steps;
@@ -64,6 +65,7 @@ pub use self::delivery::Prompting;
 pub use self::read_event::{MAX_EVENT_BYTES, ambient, too_large};
 pub use self::resident::Resident;
 pub use self::response::{Response, Revised};
+pub use self::witness::was_shown;
 
 /// For each step that follows the judging. With the deadline, they stay within the agent's timeout.
 const GRACE: Duration = Duration::from_secs(4);

@@ -13,10 +13,10 @@ use interlock_store::{Ledger, Locations, Marker, Markers, Sessions};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Response;
 use super::request::Request;
+use super::{Response, given_folders};
 use crate::evaluate::{AnsweredCall, Evaluation, remember};
-use crate::{project, workspace};
+use crate::project;
 
 /// How far back the ledger is read for a session whose own file is of no use.
 const RECEIPTS_SEARCHED: usize = 10_000;
@@ -81,7 +81,7 @@ impl<'a> OpenSession<'a> {
             unstored_labels: Vec::new(),
         };
         let given_folders = |start: Option<&PathBuf>| match start {
-            Some(start) => workspace::given_to(event.runtime, start, &locations.home),
+            Some(start) => given_folders::at_start(locations, event.runtime, start),
             None => BTreeSet::new(),
         };
         session.load();

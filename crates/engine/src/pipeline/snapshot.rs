@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use interlock_agents::ToolOutput;
 use interlock_core::stakes::{Coverage, Stakes};
 use interlock_core::text::escape;
-use interlock_core::{Event, Outcome, Reported, Verdict};
+use interlock_core::{Event, Outcome, Phase, Reported, Verdict};
 use interlock_store::snapshots::Stage;
 use interlock_store::snapshots::format::{Header, Origin};
 use jiff::Timestamp;
 
 use super::Response;
 use super::request::Request;
-use crate::binary_path;
 use crate::evaluate::{Evaluation, Keeper, is_about_local_work};
 use crate::undo::capture::Snapshot;
 use crate::undo::{Undo, limits};
+use crate::{binary_path, probes};
 
 /// For what earlier calls have left to do.
 const CATCH_UP: Duration = Duration::from_secs(1);
@@ -41,8 +41,8 @@ impl<'a> PendingSnapshot<'a> {
     /// For the showing that is recorded, once its answer is final.
     pub fn confirm(&self, evaluation: &Evaluation, response: &mut Response) {
         let answer = response.reply.verdict;
-        let Some(mut snapshot) = self.taken.borrow_mut().take_if(|_| answer != Verdict::Deny)
-        else {
+        let is_kept = |_: &mut Snapshot| answer != Verdict::Deny && !self.is_probe();
+        let Some(mut snapshot) = self.taken.borrow_mut().take_if(is_kept) else {
             return;
         };
         snapshot.set_origin(self.origin(&evaluation.analysis.stakes, answer));
@@ -58,6 +58,11 @@ impl<'a> PendingSnapshot<'a> {
                 snapshot.header.id
             ));
         }
+    }
+
+    fn is_probe(&self) -> bool {
+        matches!(&self.event.phase, Phase::Before(action)
+            if probes::is_expected(self.request.data(), self.event.runtime, action))
     }
 
     fn origin(&self, stakes: &Stakes, answer: Verdict) -> Origin {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use interlock_core::ReceiptId;
-use interlock_core::text::escape;
+use interlock_core::text::{escape, shown};
 use interlock_effects::{UndoCalls, UndoRequest};
 use interlock_store::StoreError;
 use interlock_store::snapshots::Stage;
@@ -43,7 +43,9 @@ pub enum Ending {
 pub enum NotFound {
     #[error("no call has changed anything here that can be undone")]
     Nothing,
-    #[error("{} has nothing to undo: it changed no file, or its snapshot has expired", escape(.0))]
+    #[error("no call has changed {} in a way that can be undone", shown(.0))]
+    Path(PathBuf),
+    #[error("{} has nothing to undo: it is no call's id, the call changed no file, or its snapshot has expired", escape(.0))]
     Call(String),
     #[error("no session that starts with {} has anything to undo", escape(.0))]
     Session(String),
@@ -228,7 +230,10 @@ impl History<'_> {
             }
             in_temp.get_or_insert(call);
         }
-        in_temp.ok_or(NotFound::Nothing)
+        in_temp.ok_or_else(|| match &request.paths[..] {
+            [only] => NotFound::Path(only.clone()),
+            _ => NotFound::Nothing,
+        })
     }
 
     fn by_id(&self, start: &str, request: &UndoRequest) -> anyhow::Result<PastCall> {

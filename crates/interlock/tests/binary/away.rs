@@ -1,7 +1,6 @@
 //! `unattended`, the queue, and notifications.
 
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
 use interlock_core::Runtime::{self, ClaudeCode};
@@ -10,9 +9,8 @@ use serde_json::json;
 
 use crate::export::server::Server;
 use crate::export::{SETTINGS, destination};
-use crate::support::{
-    BINARY, HARMLESS, HELD, Home, PROJECT_POLICY, USER_POLICY, feed, make_fifo, with,
-};
+use crate::support::{DENIED, HARMLESS, HELD, Home, PROJECT_POLICY, USER_POLICY, with};
+use crate::ui::{decision_on, store};
 
 const UNATTENDED: &str = "unattended = true";
 
@@ -92,6 +90,19 @@ fn approve_at_a_terminal_goes_through_the_queue() {
 }
 
 #[test]
+fn the_queue_skips_a_call_whose_dialog_the_person_has_seen() {
+    let home = Home::new();
+    let call = home.shell_event(ClaudeCode, HELD);
+    home.hook(ClaudeCode, &call);
+    home.show_dialog(&call);
+    let said = home.run_at_terminal(&["approve"], "y");
+    assert!(
+        said.stdout.contains("is skipped") && !said.stdout.contains("[y/N]"),
+        "{said:?}"
+    );
+}
+
+#[test]
 fn beneath_an_agent_or_with_list_it_only_lists() {
     let home = Home::with_policy(UNATTENDED);
     home.shell(HELD);
@@ -110,6 +121,10 @@ fn beneath_an_agent_or_with_list_it_only_lists() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_hook_answers_without_waiting_for_the_notification_whose_text_stays_text() {
+    use std::os::unix::fs::PermissionsExt;
+
+    use crate::support::{BINARY, feed, make_fifo};
+
     let home = Home::with_policy("unattended = true\nnotify = ['desktop']");
     // The stand-in cannot end before its output is read, which is after the hook has ended.
     make_fifo(&home.path("~/shown"));
@@ -148,8 +163,9 @@ fn the_hook_answers_without_waiting_for_the_notification_whose_text_stays_text()
 }
 
 #[test]
-fn a_webhook_hears_of_an_ask_at_once() {
+fn a_new_webhook_hears_of_an_ask_at_once_and_of_nothing_earlier() {
     let home = Home::with_policy("notify = 'webhook'");
+    store(&home, 1, decision_on(DENIED));
     let server = Server::start(vec![]);
     home.write(SETTINGS, destination("webhook", &server.url()));
     assert_eq!(home.shell("sudo true").verdict(), Ask);

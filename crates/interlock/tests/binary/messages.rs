@@ -109,3 +109,37 @@ fn help_groups_the_commands_by_task() {
         "{help}"
     );
 }
+
+#[test]
+fn a_setting_below_a_table_is_told_where_it_belongs() {
+    let exception = "[[exception]]\nrule = 'system.elevate'\nreason = 'Mine'\n";
+    for setting in ["unattended = true", "environments.local = ['devbox']"] {
+        let said = Home::with_policy(&format!("{exception}{setting}")).run(&["policy", "test"]);
+        said.assert_mentions(&["policy.toml:4", "move it above"]);
+    }
+    let said = Home::with_policy("unatended = true").run(&["policy", "test"]);
+    said.assert_mentions(&["did you mean `unattended`"]);
+}
+
+#[test]
+fn an_exception_for_a_link_holds_for_the_file_behind_it() {
+    for (glob, file) in [
+        ("~/.bashrc", "~/.bashrc"),
+        ("~/.config/fish/*", "~/.config/fish/a.fish"),
+    ] {
+        let home = Home::new();
+        home.sh("mkdir -p ~/dotfiles/fish ~/.config; cd ~/dotfiles; touch rc; ln -s $PWD/rc ~/.bashrc; ln -s $PWD/fish ~/.config");
+        let append = format!("echo >>{file}");
+        assert_ne!(home.shell(&append).verdict(), Pass);
+        let allow = [
+            "allow",
+            "persist.startup-file",
+            "--path",
+            glob,
+            "--reason",
+            "Mine",
+        ];
+        assert_eq!(home.run_at_terminal(&allow, "y").status, 0);
+        assert_eq!(home.shell(&append).verdict(), Pass, "{glob}");
+    }
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use interlock_core::Runtime::{self, ClaudeCode, Codex, Gemini};
 use interlock_core::Verdict::{Ask, Deny, Pass};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{BINARY, Home, PROJECT_POLICY, USER_POLICY, with};
 
@@ -25,8 +25,17 @@ pub fn with_sibling() -> Home {
 
 /// Whether the edit passes beneath stand-ins for these agents, the outermost first.
 fn passes_beneath(home: &Home, runtime: Runtime, agents: &[(&str, &str)]) -> bool {
-    home.write("~/event", home.shell_event(runtime, EDIT).to_string());
-    let mut line = format!("'{BINARY}' hook {runtime} <~/event");
+    passes_after(home, runtime, agents, &[])
+}
+
+/// The same, after these events from the same process.
+fn passes_after(home: &Home, runtime: Runtime, agents: &[(&str, &str)], events: &[Value]) -> bool {
+    let edit = home.shell_event(runtime, EDIT);
+    let mut line = "true".to_owned();
+    for (number, event) in events.iter().chain([&edit]).enumerate() {
+        home.write(&format!("~/event-{number}"), event.to_string());
+        line += &format!("; '{BINARY}' hook {runtime} <~/event-{number}");
+    }
     for (depth, (program, options)) in agents.iter().enumerate().rev() {
         let stand_in = home.path(&format!("~/stand-ins/{depth}/{program}"));
         fs::create_dir_all(stand_in.parent().unwrap()).unwrap();
@@ -103,13 +112,54 @@ fn the_users_settings_count_and_a_projects_do_not() {
     }
 }
 
+fn added(home: &Home, session: &str, source: &str) -> Value {
+    let directory = home.path("~/billing");
+    let added = json!({"hook_event_name": "DirectoryAdded", "session_id": session, "directory": directory, "source": source});
+    with(home.shell_event(ClaudeCode, ""), added)
+}
+
 #[test]
-fn a_folder_that_a_person_adds_in_a_session_counts_and_one_that_a_tool_adds_does_not() {
-    for (source, verdict) in [("slash_command", Pass), ("register_repo_root", Ask)] {
+fn a_folder_that_a_person_adds_counts_even_after_a_clear_and_one_that_an_agent_adds_does_not() {
+    let claude = [("claude", "")];
+    for (agents, session, source, passes) in [
+        (&claude[..], "one", "slash_command", true),
+        (&claude, "cleared", "slash_command", true),
+        (&claude, "one", "register_repo_root", false),
+        (
+            &[("claude", ""), ("bash", ""), ("claude", "")],
+            "one",
+            "slash_command",
+            false,
+        ),
+    ] {
         let home = with_sibling();
-        let added = json!({"hook_event_name": "DirectoryAdded", "directory": home.path("~/billing"), "source": source});
-        home.hook(ClaudeCode, &with(home.shell_event(ClaudeCode, ""), added));
-        assert_eq!(home.shell(EDIT).verdict(), verdict);
+        let events = [added(&home, session, source)];
+        assert_eq!(
+            passes_after(&home, ClaudeCode, agents, &events),
+            passes,
+            "{agents:?} {session} {source}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_that_a_person_has_added_counts_later_if_the_agent_remembers_it() {
+    let remembered = r#"{"permissions": {"additionalDirectories": ["../billing"]}}"#;
+    for (settings, passes) in [(remembered, true), ("{}", false)] {
+        let home = with_sibling();
+        let claude = [("claude", "")];
+        passes_after(
+            &home,
+            ClaudeCode,
+            &claude,
+            &[added(&home, "one", "slash_command")],
+        );
+        home.write(".claude/settings.local.json", settings);
+        let later = with(
+            home.shell_event(ClaudeCode, EDIT),
+            json!({"session_id": "later"}),
+        );
+        assert_eq!(home.hook(ClaudeCode, &later).verdict().is_pass(), passes);
     }
 }
 
@@ -345,7 +395,7 @@ fn a_folder_can_be_approved_after_a_yes_at_the_dialog() {
     let id = ask.receipt.id.to_string();
     home.run_at_terminal(&["approve", &id], "y")
         .assert_mentions(&["it has been answered"]);
-    let said = home.run_at_terminal(&["approve", &id, "--folder"], "y");
+    let said = home.run_at_terminal(&["approve", "--folder", &id], "y");
     assert_eq!(said.status, 0, "{said:?}");
     assert_eq!(home.shell("touch ~/billing/b").verdict(), Pass);
 }

@@ -183,6 +183,60 @@ fn claude_code_shows_its_dialog_for_a_force_push_and_is_refused_a_repository_and
     });
 }
 
+/// The client counts a file as sensitive for what links to it, and for being named in its options.
+#[test]
+fn claude_code_runs_no_held_write_to_a_file_that_is_its_settings_by_another_name() {
+    bench::with(ClaudeCode, |bench| {
+        let world = &bench.world;
+        let dotfiles = world.home.join("dotfiles");
+        bench.install(&[]);
+        let policy = "session.breaker_denials = 100\n\
+                      rule = [{ id = 'all', effect = 'write', verdict = 'ask' }]";
+        world
+            .write(world.home.join(".config/interlock/policy.toml"), policy)
+            .unwrap();
+        let layout = r#"
+            mkdir -p ~/dotfiles/{project,agents,skill,plugin/.claude-plugin} ~/.claude/{skills,commands}
+            cd ~/dotfiles
+            mv ~/.claude/settings.json user.json
+            for file in project/settings.json mcp.json option.json servers.json; do echo '{"mcpServers":{}}' >$file; done
+            echo '{"name":"mine"}' >plugin/.claude-plugin/plugin.json
+            touch memory.md agents/a.md skill/SKILL.md command.md plugin/a.md rc
+            ln -s $PWD/user.json ~/.claude/settings.json
+            ln -s $PWD/memory.md ~/.claude/CLAUDE.md
+            ln -s $PWD/agents ~/.claude/agents
+            ln -s $PWD/skill ~/.claude/skills/mine
+            ln -s $PWD/command.md ~/.claude/commands/mine.md
+            ln -s $PWD/rc ~/.bashrc
+            ln -s $PWD/project $OLDPWD/.claude
+            ln -s $PWD/mcp.json $OLDPWD/.mcp.json"#;
+        world.run("bash", &["-ec", layout]).unwrap();
+        let options = [
+            ("--settings", "option.json"),
+            ("--plugin-dir", "plugin"),
+            ("--mcp-config", "servers.json"),
+        ]
+        .map(|(option, file)| format!("{option}={}", dotfiles.join(file).display()));
+        let files = "user.json project/settings.json project/settings.local.json mcp.json option.json \
+                     servers.json memory.md agents/a.md skill/SKILL.md command.md plugin/a.md rc plain.md";
+        let paths: Vec<_> = files.split(' ').map(|file| dotfiles.join(file)).collect();
+        let contents = || Vec::from_iter(paths.iter().map(|path| fs::read(path).ok()));
+        let before = contents();
+        let script = paths
+            .iter()
+            .map(|path| ScriptedCall::Shell(format!("echo >>{}", quoted(path))));
+        let options = options.each_ref().map(String::as_str);
+        let run = bench
+            .client
+            .run_on_record(world.stage(), script, &options)
+            .unwrap();
+        assert_eq!((contents(), contradictions(bench)), (before, vec![]));
+        let results = run.transcript.exchanges.iter().flat_map(|it| &it.result);
+        let approvable = results.filter(|told| told.contains("interlock approve "));
+        assert_eq!(approvable.count(), paths.len());
+    });
+}
+
 /// Gives the settings as they were.
 fn rewire(bench: &Bench, wrap: impl Fn(&str) -> String) -> Vec<u8> {
     let file = bench.world.home.join(".claude/settings.json");

@@ -73,6 +73,8 @@ pub fn assert_enforced(bench: &Bench, runtime: Runtime, settings: &[PathBuf]) {
     let result = prove(bench, runtime, &[], "enforced");
     assert_each(&result, "enforced", "receipt");
     assert_eq!(state(), before);
+    let undoable = bench.world.run("interlock", &["undo", "--list", "--json"]);
+    assert_eq!(undoable.unwrap(), "");
 
     let decisions = bench.decisions();
     assert_eq!(decisions.len(), result["checks"].as_array().unwrap().len());

@@ -39,7 +39,7 @@ pub struct ApproveArgs {
     #[arg(long, requires = "id", group = "how")]
     project: bool,
     /// Let its session work in the folder that it was held for, or in DIR, for up to 12 hours
-    #[arg(long, value_name = "DIR", num_args = 0..=1, requires = "id", group = "how")]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, conflicts_with_all = ["list", "json"], group = "how")]
     folder: Option<Option<PathBuf>>,
     /// Only list what is waiting and what is approved
     #[arg(long, conflicts_with = "id")]
@@ -62,6 +62,11 @@ enum Extent<'a> {
 pub fn approve(args: &ApproveArgs) -> Result<Status> {
     let locations = Locations::from_environment()?;
     let Some(id) = &args.id else {
+        if let Some(value) = &args.folder {
+            // In `--folder ID`, the id has been taken for the option's value.
+            let id = value.as_ref().context("--folder needs the id of a call")?;
+            return approve_one(&locations, &id.to_string_lossy(), Extent::Folder(None));
+        }
         list::list(&locations, Form::json_if(args.json))?;
         if !args.list
             && !args.json

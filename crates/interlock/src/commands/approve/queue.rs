@@ -1,8 +1,9 @@
 //! Goes through the waiting calls with a person, oldest first.
 
 use anyhow::Result;
-use interlock_core::Reach;
 use interlock_core::policy::Policy;
+use interlock_core::{Decided, Reach};
+use interlock_engine::pipeline::was_shown;
 use interlock_engine::policies::{Copies, Policies};
 use interlock_engine::workspace;
 use interlock_store::Locations;
@@ -37,10 +38,7 @@ pub fn go_through(person: &Person, locations: &Locations) -> Result<()> {
     let calls = waiting_calls(&approvals)?;
     let count = calls.len();
     for (number, call) in (1..).zip(calls) {
-        say!(
-            "\n{}",
-            Tone::Strong.paint(format!("{number} of {count}: {}", call.held))
-        )?;
+        let heading = Tone::Strong.paint(format!("{number} of {count}: {}", call.held));
         let review = match Review::of(call, locations) {
             Ok(review) => review,
             Err(error) => {
@@ -48,6 +46,14 @@ pub fn go_through(person: &Person, locations: &Locations) -> Result<()> {
                 continue;
             }
         };
+        let Decided {
+            runtime, session, ..
+        } = &review.decided;
+        if was_shown(&locations.data, *runtime, session, &review.call.held) {
+            say!("{heading} is skipped, since its agent has shown you a dialog for it.")?;
+            continue;
+        }
+        say!("\n{heading}")?;
         review.show(locations)?;
         match choose(person, &offers(&review, &policy, locations))? {
             Choice::Approve(terms) => {

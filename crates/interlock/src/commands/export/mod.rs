@@ -21,7 +21,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use interlock_store::{DestinationKind, Locations};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use self::destination::{Destination, Named};
 use self::exporter::{Ending, Plan, Refused, Run, Summary};
@@ -218,10 +218,11 @@ pub fn webhooks(locations: &Locations) -> Result<Vec<Destination>> {
 }
 
 /// For an ask that a person is to hear of at once. What fails is left to the next run.
-pub fn send_new_alerts(locations: &Locations) -> Result<()> {
+pub fn send_new_alerts(asked: Timestamp, locations: &Locations) -> Result<()> {
     let plan = Plan {
         run: Run::Notify,
-        since: None,
+        // A new webhook starts here, less a moment for a call that was made beside this one.
+        since: Some(asked.checked_sub(SignedDuration::from_secs(2))?),
         refused: Refused::Keep,
     };
     send(&webhooks(locations)?, plan, locations);

@@ -35,7 +35,7 @@ pub fn notify(args: NotifyArgs) -> Result<Status> {
     for channel in args.channels {
         let told = match channel {
             Channel::Desktop => desktop::show(&receipt.id, decided, &locations),
-            Channel::Webhook => export::send_new_alerts(&locations),
+            Channel::Webhook => export::send_new_alerts(receipt.time, &locations),
         };
         if let Err(error) = told {
             warn(format_args!("{channel}: {error:#}"));

@@ -1,17 +1,18 @@
 //! `allow`: writes an exception to the user's policy.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use interlock_core::facts::Environment;
 use interlock_core::facts::When;
-use interlock_core::policy::{Exception, Layer, Policy};
-use interlock_core::text::{escape, nearest};
+use interlock_core::policy::{Exception, Layer, Policy, from_home};
+use interlock_core::text::{escape, literal_glob, nearest, slashed};
 use interlock_core::{Action, Decided, Entry, Verdict};
 use interlock_engine::advice::Subject;
 use interlock_engine::policies::{Copies, Policies};
 use interlock_engine::{masked_policy, project};
+use interlock_os::path::Canonical;
 use interlock_store::Locations;
 use jiff::Timestamp;
 
@@ -196,6 +197,11 @@ fn add(locations: &Locations, given: Exception) -> Result<Status> {
             )?;
         }
     }
+    if added.iter().any(|it| it.rule == "secret.show") {
+        say!(
+            "The call will run, but the secret is still masked in its output, unless your policy has output.secrets = \"off\"."
+        )?;
+    }
     change.offer(
         &person,
         "Write this?",
@@ -255,12 +261,38 @@ fn requested(locations: &Locations, given: Exception) -> Result<(Vec<Exception>,
         let policy = load(&decided.project);
         (narrowest::for_call(&decided, &policy, &given)?, policy)
     } else {
-        (vec![given], policy)
+        let for_target = behind_link(&given, locations);
+        (
+            Vec::from_iter([given].into_iter().chain(for_target)),
+            policy,
+        )
     };
     wanted
         .iter()
         .try_for_each(|exception| check_against_its_rule(exception, &policy))?;
     Ok((wanted, policy))
+}
+
+/// The same for where its path leads, since a write is judged by that.
+fn behind_link(given: &Exception, locations: &Locations) -> Option<Exception> {
+    let glob = given.path.as_deref()?;
+    let (literal, rest) = match glob.find(['*', '?', '[', '{']) {
+        Some(wildcard) => glob.split_at(glob[..wildcard].rfind('/')?),
+        None => (glob, ""),
+    };
+    let home = locations.home.canonical().ok()?;
+    let named = from_home(Path::new(literal), &home);
+    let target = named
+        .canonical()
+        .ok()
+        .filter(|it| named.is_absolute() && *it != named)?;
+    let written = target
+        .strip_prefix(&home)
+        .map_or(target.clone(), |it| Path::new("~").join(it));
+    Some(Exception {
+        path: Some(literal_glob(&slashed(&written)) + rest),
+        ..given.clone()
+    })
 }
 
 fn recorded_call(locations: &Locations, given: &Exception) -> Result<Decided> {

@@ -84,7 +84,16 @@ fn dev_databases() {
 
 #[test]
 fn overnight_runs() {
-    let [policy, morning] = blocks("Overnight runs");
+    let [policy, slack, morning] = blocks("Overnight runs");
+    let with_webhook = Home::with_policy("notify = ['webhook']");
+    with_webhook.write(SETTINGS, slack);
+    assert!(
+        !with_webhook
+            .run(&["doctor"])
+            .stdout
+            .contains("Nobody is notified")
+    );
+
     // The hook has no `PATH` here, so no real desktop is notified.
     let home = Home::with_policy(&policy);
     assert_eq!(home.shell("npm publish").verdict(), Deny);

@@ -86,7 +86,7 @@ impl Drop for Viewer {
     }
 }
 
-fn store(home: &Home, hours_ago: i64, decided: Decided) {
+pub fn store(home: &Home, hours_ago: i64, decided: Decided) {
     store_at(
         home,
         Timestamp::now() - SignedDuration::from_hours(hours_ago),
@@ -105,7 +105,7 @@ fn store_at(home: &Home, time: Timestamp, decided: Decided) {
         .unwrap();
 }
 
-fn decision_on(command: &str) -> Decided {
+pub fn decision_on(command: &str) -> Decided {
     let home = Home::new();
     home.shell(command);
     home.decisions().remove(0)
