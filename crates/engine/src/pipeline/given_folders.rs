@@ -91,10 +91,12 @@ fn outermost(runtime: Runtime) -> Option<Process> {
 
 /// An agent and its launcher are one, since no other program stands between them.
 fn is_beneath_another_agent() -> bool {
-    let above = processes::ancestors().unwrap_or_default();
-    let mut agents = Vec::from_iter(above.iter().map(agent_processes::run_by));
-    agents.dedup();
-    agents.into_iter().flatten().count() > 1
+    let mut agents = processes::ancestors().unwrap_or_default();
+    agents.retain(|process| agent_processes::run_by(process).is_some());
+    let is_first = |process: &&Process| !agents.iter().any(|it| it.id == process.parent);
+    // A process can be listed twice.
+    let started: BTreeSet<u32> = agents.iter().filter(is_first).map(|it| it.id).collect();
+    started.len() > 1
 }
 
 fn in_settings(setting: &FolderSetting, file: &Path) -> Option<Vec<String>> {

@@ -31,10 +31,16 @@ fn passes_beneath(home: &Home, runtime: Runtime, agents: &[(&str, &str)]) -> boo
 /// The same, after these events from the same process.
 fn passes_after(home: &Home, runtime: Runtime, agents: &[(&str, &str)], events: &[Value]) -> bool {
     let edit = home.shell_event(runtime, EDIT);
+    // Claude Code gives each hook a session of its own.
+    let start = if cfg!(target_os = "linux") {
+        "setsid -w"
+    } else {
+        ""
+    };
     let mut line = "true".to_owned();
     for (number, event) in events.iter().chain([&edit]).enumerate() {
         home.write(&format!("~/event-{number}"), event.to_string());
-        line += &format!("; '{BINARY}' hook {runtime} <~/event-{number}");
+        line += &format!("; {start} '{BINARY}' hook {runtime} <~/event-{number}");
     }
     for (depth, (program, options)) in agents.iter().enumerate().rev() {
         let stand_in = home.path(&format!("~/stand-ins/{depth}/{program}"));
