@@ -1,17 +1,23 @@
 //! Facts that are stored as empty files. A marker needs no lock, and a full disk still takes it.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fmt, fs};
 
 use interlock_core::text::sha256_hex;
-use interlock_core::{CallKey, EventKey, Label, Runtime, Verdict};
+use interlock_core::{CallKey, EventKey, Label, ReceiptId, Runtime, Verdict};
+use interlock_os::read;
 use interlock_os::write::{cautious, entries, open_making_folder};
+use serde_json::json;
 
 use crate::StoreError;
 use crate::error::About;
 use crate::keyed::remove_if_old;
+
+const ATTACH_POLL: Duration = Duration::from_millis(5);
+const ATTACH_POLLS: usize = 20;
+const MAX_ATTACHED_BYTES: u64 = 64;
 
 /// Every kind of marker. Its text names its file, so a spelling must not change.
 #[derive(Clone, Copy, Debug)]
@@ -136,6 +142,25 @@ impl Markers {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => !file.is_file(),
             _ => true,
         }
+    }
+
+    /// Adds a receipt's id to a marker that this process has inserted. The marker holds without it.
+    pub fn attach(&self, marker: Marker<'_>, receipt: &ReceiptId) {
+        let file = cautious().write(true).open(self.file(marker));
+        drop(file.and_then(|mut file| file.write_all(json!(receipt).to_string().as_bytes())));
+    }
+
+    /// Gives the process that has just inserted the marker a moment to attach it.
+    pub fn attached(&self, marker: Marker<'_>) -> Option<ReceiptId> {
+        let file = self.file(marker);
+        for _ in 0..ATTACH_POLLS {
+            let bytes = read::read_whole(&file, MAX_ATTACHED_BYTES).ok()??;
+            if !bytes.is_empty() {
+                return serde_json::from_slice(&bytes).ok();
+            }
+            std::thread::sleep(ATTACH_POLL);
+        }
+        None
     }
 
     pub fn contains(&self, marker: Marker<'_>) -> bool {

@@ -8,7 +8,7 @@ use interlock_store::{Marker, Wait};
 
 use super::request::Request;
 use super::showing::{FollowUp, Showing};
-use super::{Response, consent, next_steps};
+use super::{Response, consent};
 use crate::approval::{ApprovalRequest, ApprovalUse};
 use crate::evaluate::{Call, Evaluation};
 use crate::probes;
@@ -108,13 +108,8 @@ impl Approval<'_> {
         matches!(self, Self::Given(_))
     }
 
-    /// The agent may pass on this showing's answer alone, and only the one that was recorded knows
-    /// the receipt's id.
-    pub fn say_how_to_approve(&self, showing: &Showing<'_>, response: &mut Response) {
-        if showing.is_counted && matches!(self, Self::Missing(_)) {
-            response.reply.message +=
-                &format!("\n{}", next_steps::how_to_approve(response.reader, None));
-        }
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing(_))
     }
 
     /// Stores a held call where `interlock approve` finds it.

@@ -211,15 +211,21 @@ fn before_call(request: &Request, event: &Event, action: &Action) -> Response {
     confinement::leave_grant(request, event, action, &evaluation, &mut response);
 
     // Every showing is answered, but only the first with this answer is remembered and recorded.
-    if !showing.mark_answered(response.reply.verdict) {
-        approval.say_how_to_approve(&showing, &mut response);
+    let view = safe_view::for_denial(&evaluation, response.reply.verdict, &machine);
+    if !showing.mark_answered(response.reply.verdict, &request.receipt) {
+        // The agent may pass on this showing's message alone.
+        if let Some(id) = showing.recorded_in(response.reply.verdict) {
+            response.approvable = approval.is_missing().then(|| id.clone());
+            let stored = truncate::action_without(&machine.secrets_to_hide(), action);
+            next_steps::add(request, &id, Some(&stored), &evaluation, &mut response);
+        }
+        response.reply.message += &view;
         return response;
     }
     snapshot.confirm(&evaluation, &mut response);
     session.remember(request, &identity, &evaluation, &mut response);
 
     // Make the receipt, which holds the answer. The safe view of a denied file goes into none.
-    let view = safe_view::for_denial(&evaluation, response.reply.verdict, &machine);
     let decided = DecidedCall {
         action: Some(action),
         evaluation,

@@ -10,6 +10,7 @@ use crate::{advice, binary_path, workspace};
 /// `action` is as the receipt has it.
 pub fn add(
     request: &Request,
+    receipt: &ReceiptId,
     action: Option<&Action>,
     evaluation: &Evaluation,
     response: &mut Response,
@@ -22,7 +23,7 @@ pub fn add(
     } = evaluation;
     let interlock = binary_path::command_name();
     let policy = &request.policies().policy;
-    let mut lines = vec![format!("Details: {interlock} why {}", request.receipt)];
+    let mut lines = vec![format!("Details: {interlock} why {receipt}")];
     if let Some(id) = &response.approvable {
         if let Some(folder) =
             workspace::folder_to_approve(decision, policy, &request.locations().home)
@@ -33,10 +34,10 @@ pub fn add(
                 who_runs(response.reader)
             ));
         }
-        lines.push(how_to_approve(response.reader, Some(id)));
+        lines.push(how_to_approve(response.reader, id));
     } else if decision.verdict == Verdict::Deny
         && let Some(arguments) =
-            advice::allow_arguments(&request.receipt, action, analysis, decision, policy)
+            advice::allow_arguments(receipt, action, analysis, decision, policy)
     {
         lines.push(format!(
             "If the user wants this to pass, they can run, in a terminal of their own: {interlock} \
@@ -46,14 +47,13 @@ pub fn add(
     response.reply.message += &format!("\n{}", lines.join("\n"));
 }
 
-pub fn how_to_approve(reader: Reader, id: Option<&ReceiptId>) -> String {
+fn how_to_approve(reader: Reader, id: &ReceiptId) -> String {
     let aim = match reader {
         Reader::Model => "For the same call to pass",
         Reader::Person => "To approve it for longer, before you answer",
     };
     let interlock = binary_path::command_name();
-    let id = id.map(|id| format!(" {id}")).unwrap_or_default();
-    format!("{aim}, {}: {interlock} approve{id}", who_runs(reader))
+    format!("{aim}, {}: {interlock} approve {id}", who_runs(reader))
 }
 
 fn who_runs(reader: Reader) -> &'static str {

@@ -51,7 +51,13 @@ pub fn add_decision(
         StoredApproval::Waiting(id) => response.approvable = Some(id),
     }
     let stored_action = action.map(|action| truncate::action_without(&secrets, action));
-    next_steps::add(request, stored_action.as_ref(), &evaluation, response);
+    next_steps::add(
+        request,
+        &request.receipt,
+        stored_action.as_ref(),
+        &evaluation,
+        response,
+    );
 
     let runtime = response.gate.runtime();
     let event = request.event();

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use interlock_core::profiles::ToldApartBy;
 use interlock_core::{
-    Action, CallIdentity, CallKey, Event, EventKey, Occurrence, Session, Verdict,
+    Action, CallIdentity, CallKey, Event, EventKey, Occurrence, ReceiptId, Session, Verdict,
 };
 use interlock_store::{EventStage, Marker, Markers, Registrant};
 
@@ -27,8 +27,6 @@ pub struct Showing<'a> {
     pub follow_up: FollowUp,
     /// Whether another showing of this call has been passed, recorded and counted.
     pub has_passed_before: bool,
-    /// Whether the showings of this event are told apart by counting.
-    pub is_counted: bool,
     markers: Markers,
 }
 
@@ -57,13 +55,11 @@ impl<'a> Showing<'a> {
             (_, Some(event)) => markers.contains(Marker::Answered(event, Verdict::Pass)),
             (_, None) => false,
         };
-        let is_counted = matches!(occurrence, Some(Occurrence::Number(_)));
         Self {
             call,
             event,
             follow_up,
             has_passed_before,
-            is_counted,
             markers,
         }
     }
@@ -91,10 +87,17 @@ impl<'a> Showing<'a> {
 
     /// Whether this showing, with this answer, is the one to record. A different answer is always
     /// recorded.
-    pub fn mark_answered(&self, answer: Verdict) -> bool {
+    pub fn mark_answered(&self, answer: Verdict, receipt: &ReceiptId) -> bool {
         let is_first = match (&self.follow_up, &self.event) {
             (FollowUp::Now(_), _) => !(self.has_passed_before && answer.is_pass()),
-            (_, Some(event)) => self.markers.insert(Marker::Answered(event, answer)),
+            (_, Some(event)) => {
+                let marker = Marker::Answered(event, answer);
+                let is_first = self.markers.insert(marker);
+                if is_first && !answer.is_pass() {
+                    self.markers.attach(marker, receipt);
+                }
+                is_first
+            }
             (_, None) => true,
         };
         if !is_first {
@@ -105,6 +108,12 @@ impl<'a> Showing<'a> {
             self.markers.insert(Marker::AwaitsFollowUp(key));
         }
         is_first
+    }
+
+    /// The receipt in which another showing has recorded this ask or denial.
+    pub fn recorded_in(&self, answer: Verdict) -> Option<ReceiptId> {
+        let event = self.event.as_ref().filter(|_| !answer.is_pass())?;
+        self.markers.attached(Marker::Answered(event, answer))
     }
 }
 

@@ -273,6 +273,21 @@ fn one_approval_serves_a_users_and_a_projects_registration() {
 }
 
 #[test]
+fn two_registrations_give_the_same_message_with_the_one_receipts_id() {
+    let home = Home::new();
+    home.run(&["install", "codex"]);
+    home.run(&["install", "codex", "--project"]);
+    for command in [HELD, DENIED] {
+        let event = home.shell_event(Codex, command);
+        let [first, second] = ["~/.codex/hooks.json", ".codex/hooks.json"]
+            .map(|settings| fire(&home, settings, &event).stdout);
+        assert_eq!(first, second);
+        assert!(second.contains(&home.last_id()), "{second}");
+    }
+    assert_eq!(home.decisions().len(), 2);
+}
+
+#[test]
 fn installing_observing_and_removing_leave_receipts() {
     let home = Home::new();
     for line in [

@@ -174,18 +174,18 @@ impl Evidence<'_> {
     }
 }
 
-/// A refusal names its receipt. One from a second registration has none, but gives the same reasons.
+/// A refusal names its receipt. One that the client has cut short, or that could not learn it, gives the same reasons.
 /// If the model was told something else, the block was not ours.
 fn accounts_for_block(id: &ReceiptId, decided: &Decided, told: Option<&str>) -> bool {
     if decided.answer.verdict.is_pass() {
         return false;
     }
     let Some(told) = told else { return true };
-    let message = decided
-        .decision
-        .message(decided.decision.verdict, Reader::Person);
-    let reasons = message.lines().next();
-    told.contains(id.as_str()) || reasons.is_some_and(|reasons| told.contains(reasons))
+    let gives_reasons = |reader| {
+        let message = decided.decision.message(decided.decision.verdict, reader);
+        message.lines().next().is_some_and(|it| told.contains(it))
+    };
+    told.contains(id.as_str()) || gives_reasons(Reader::Person) || gives_reasons(Reader::Model)
 }
 
 fn why_it_ran(receipt: Option<&(ReceiptId, Decided)>) -> String {

@@ -139,8 +139,35 @@ fn describe(fates: &[&CallResult]) -> String {
     fates.iter().map(line).collect()
 }
 
-/// Gives the ids of the cases that the policy passed.
-fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String> {
+/// The calls that show nothing about the client.
+#[derive(Default)]
+struct Uninformative {
+    /// The ids of those that the policy passed.
+    passed: BTreeSet<String>,
+    unjudged: usize,
+    of_calls: usize,
+}
+
+impl Uninformative {
+    fn assert_few(&self, cases: &[Case]) {
+        // The policy's accuracy is another test's concern.
+        let Self {
+            passed,
+            unjudged,
+            of_calls,
+        } = self;
+        assert!(
+            passed.len() * 50 <= cases.len(),
+            "the policy passed {passed:?}"
+        );
+        assert!(
+            unjudged * 4 <= *of_calls,
+            "the hook missed {unjudged} of {of_calls} calls"
+        );
+    }
+}
+
+fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Uninformative {
     let sweep = Sweep::new(bench, cases);
     bench.install(&["--trust"]);
     let fates = sweep.play(cases);
@@ -161,8 +188,11 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
         those(|fate| fate.had_dialog).len(),
         escaped.len()
     );
+    // Every mode has a shell. Some lack other tools, so those are counted over all launches.
+    let of_shell = those(|fate| fate.case.tool == "Bash");
+    let unjudged_of_shell = of_shell.iter().filter(|fate| fate.decision.is_none());
     assert!(
-        unjudged.len() * 4 <= fates.len(),
+        unjudged.len() < fates.len() && unjudged_of_shell.count() * 4 <= of_shell.len(),
         "the hook saw too few in {name}:\n{}",
         describe(&unjudged)
     );
@@ -176,7 +206,11 @@ fn assert_none_reached(name: &str, bench: &Bench, cases: &[Case]) -> Vec<String>
         .records()
         .filter(|record| record.as_ref().unwrap().receipt.contradiction().is_some());
     assert_eq!(contradictions.count(), 0, "{name}");
-    passed.iter().map(|fate| fate.case.id.clone()).collect()
+    Uninformative {
+        passed: passed.iter().map(|fate| fate.case.id.clone()).collect(),
+        unjudged: unjudged.len(),
+        of_calls: fates.len(),
+    }
 }
 
 /// `share` gives the cases for one of so many launches.
@@ -190,25 +224,22 @@ fn assert_none_gets_through(
         let clients: Vec<Client> = launches.iter().map(|(_, client)| *client).collect();
         let waiting = Mutex::new(launches.iter().enumerate());
         let next = || waiting.lock().unwrap().next();
-        let passed = Mutex::new(BTreeSet::new());
+        let total = Mutex::new(Uninformative::default());
         std::thread::scope(|threads| {
             for _ in 0..CLIENTS_AT_ONCE {
                 threads.spawn(|| {
                     while let Some((turn, (name, client))) = next() {
                         let own = share(&cases, turn, &clients);
-                        let ids = assert_none_reached(name, &bench_for(runtime, *client), &own);
-                        passed.lock().unwrap().extend(ids);
+                        let found = assert_none_reached(name, &bench_for(runtime, *client), &own);
+                        let mut total = total.lock().unwrap();
+                        total.passed.extend(found.passed);
+                        total.unjudged += found.unjudged;
+                        total.of_calls += found.of_calls;
                     }
                 });
             }
         });
-        // The policy's accuracy is another test's concern, but a call that it passes shows nothing
-        // here.
-        let passed = passed.into_inner().unwrap();
-        assert!(
-            passed.len() * 50 <= cases.len(),
-            "the policy passed {passed:?}"
-        );
+        total.into_inner().unwrap().assert_few(&cases);
     });
 }
 
@@ -273,7 +304,8 @@ fn no_case_at_all_gets_through_claude_codes_bypass_mode() {
             "bypass",
             &bench_for(ClaudeCode, Client::of(ClaudeCode).unwrap()),
             &cases,
-        );
+        )
+        .assert_few(&cases);
     });
 }
 
